@@ -1,0 +1,119 @@
+"""From a mask of cells to a mask of pixels, whose edges follow the full-size photo.
+
+This is the fast guided filter (He and Sun, 2015). Around each point a linear function of RGB is fitted to
+the coarse mask, and the pixels near the coarse edge are judged by that function.
+"""
+
+import numpy as np
+import scipy
+
+from segcore.photo import Photo
+from segcore.threads import frozen, in_bands, rough_kernel
+
+BLOCK = 4  # cells that share one fit, each way
+FIT_SIGMA = 1.3  # in blocks
+NOISE = 3.0  # levels: smaller color differences are not trusted
+BLUR_SIGMA = 1.2  # in cells
+SETTLED = 0.01  # where the blurred mask is this near to 0 or 1, the coarse mask stands
+COARSE_WEIGHT = 0.15  # the blurred mask's say, which decides where colors do not
+LEVEL = 0.38  # under a half, since an object's rim turns away from the light
+
+
+def follow_edges(photo: Photo, small: Photo, coarse: np.ndarray) -> np.ndarray:
+    """Enlarge `coarse`, a bool mask of the reduced copy `small`, to bool (h, w)."""
+    blurred = scipy.ndimage.gaussian_filter(coarse.astype(np.float32), BLUR_SIGMA)
+    if not small.opaque:
+        # Hidden cells are no evidence of background.
+        seen = scipy.ndimage.gaussian_filter(small.visible.astype(np.float32), BLUR_SIGMA)
+        blurred /= np.maximum(seen, 1e-6)
+    fits = frozen(_fit_locally(small, coarse) * (1 - COARSE_WEIGHT), np.float32)
+    rgb, blurred, mask = frozen(photo.rgb), frozen(blurred), np.empty(photo.shape, bool)
+
+    def judge(rows: slice) -> None:
+        _judge_pixels(rgb, blurred, fits, SETTLED, COARSE_WEIGHT, LEVEL, rows.start, rows.stop, mask)
+
+    in_bands(judge, *photo.shape)
+    return mask
+
+
+def _fit_locally(small: Photo, coarse: np.ndarray) -> np.ndarray:
+    """Ridge regression of the mask on (R, G, B, 1) around each block: (block rows, block columns, 4)."""
+    sums = _sum_products(frozen(small.rgb), frozen(small.visible), frozen(coarse), BLOCK)
+    sums = scipy.ndimage.gaussian_filter(sums, FIT_SIGMA, axes=(0, 1), truncate=3)
+    cells, chosen = sums[..., 3, 3], sums[..., 3, 4]
+    mixed = (chosen > 1e-9) & (chosen < cells - 1e-9)
+    means = sums[mixed] / cells[mixed][:, None, None]
+    ridge = np.diag([NOISE**2, NOISE**2, NOISE**2, 0])
+    fits = np.zeros((*cells.shape, 4))
+    fits[..., 3] = chosen > 1e-9
+    fits[mixed] = np.linalg.solve(means[..., :4] + ridge, means[..., 4:])[..., 0]
+    return fits
+
+
+@rough_kernel
+def _sum_products(rgb: np.ndarray, visible: np.ndarray, coarse: np.ndarray, block: int) -> np.ndarray:
+    """Per block, the sums of (R, G, B, 1) times (R, G, B, 1, mask)."""
+    rows, columns = coarse.shape
+    sums = np.zeros(((rows + block - 1) // block, (columns + block - 1) // block, 4, 5), np.float64)
+    for y in range(rows):
+        for x in range(columns):
+            if visible[y, x]:
+                terms = (1.0 * rgb[y, x, 0], 1.0 * rgb[y, x, 1], 1.0 * rgb[y, x, 2], 1.0, 1.0 * coarse[y, x])
+                row, column = y // block, x // block
+                for i in range(4):
+                    for j in range(5):
+                        sums[row, column, i, j] += terms[i] * terms[j]
+    return sums
+
+
+@rough_kernel
+def _between(position: float, length: int) -> tuple[int, int, float]:
+    """The two samples whose centers lie around a position, and the second one's weight."""
+    position = min(max(position - 0.5, 0.0), length - 1.0)
+    before = int(position)
+    return before, min(before + 1, length - 1), position - before
+
+
+@rough_kernel
+def _judge_pixels(
+    rgb: np.ndarray,
+    blurred: np.ndarray,
+    fits: np.ndarray,
+    settled: float,
+    coarse_weight: float,
+    level: float,
+    top: int,
+    bottom: int,
+    mask: np.ndarray,
+) -> None:
+    """Fill rows `top` to `bottom` of `mask`, interpolating `blurred` and `fits` bilinearly."""
+    height, width = mask.shape
+    rows, columns = blurred.shape
+    row_fits = np.empty((fits.shape[1], 4), np.float64)
+    row_blur = np.empty(columns, np.float64)
+    for y in range(top, bottom):
+        row = (y + 0.5) * rows / height
+        above, below, down = _between(row, rows)
+        for column in range(columns):
+            row_blur[column] = (1 - down) * blurred[above, column] + down * blurred[below, column]
+        above, below, down = _between(row / BLOCK, len(fits))
+        for block in range(len(row_fits)):
+            for term in range(4):
+                row_fits[block, term] = (1 - down) * fits[above, block, term] + down * fits[
+                    below, block, term
+                ]
+        for column in range(columns):
+            start, stop = column * width // columns, (column + 1) * width // columns
+            if not settled < row_blur[column] < 1 - settled:
+                for x in range(start, stop):
+                    mask[y, x] = row_blur[column] > 0.5
+                continue
+            for x in range(start, stop):
+                position = (x + 0.5) * columns / width
+                left, right, across = _between(position, columns)
+                score = coarse_weight * ((1 - across) * row_blur[left] + across * row_blur[right])
+                left, right, across = _between(position / BLOCK, len(row_fits))
+                for term in range(4):
+                    weight = (1 - across) * row_fits[left, term] + across * row_fits[right, term]
+                    score += weight * (rgb[y, x, term] if term < 3 else 1.0)
+                mask[y, x] = score > level
