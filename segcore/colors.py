@@ -1,0 +1,185 @@
+"""The table of distinct colors and their pixel counts, on which both methods work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore.threads import frozen, in_bands, kernel, slices
+
+# Counters come in blocks of 8 x 8 x 8 colors, handed out on first use: a photo needs few of them.
+BLOCK_BITS = 9
+BLOCK = 1 << BLOCK_BITS
+BLOCKS = 1 << (24 - BLOCK_BITS)
+CHUNK = 2048  # pixels whose codes stay in the fastest cache
+SLAB = 1 << 18  # colors per NumPy step, so that temporaries stay small
+
+
+@dataclass(frozen=True, eq=False)
+class ColorTable:
+    """Distinct `colors`, uint8 (n, 3) in Morton order, and their pixel `counts`, uint32 (n,)."""
+
+    colors: np.ndarray
+    counts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def pixels(self) -> int:
+        return int(self.counts.sum(dtype=np.int64))
+
+    @property
+    def is_gray(self) -> bool:
+        """Whether no color differs from a gray by more than rounding."""
+        red, green, blue = self.colors[:4096].T.astype(np.int16)  # there are fewer such colors than that
+        return len(self) < 4096 and bool(max(abs(red - green).max(), abs(green - blue).max()) <= 1)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """The colors' Morton codes, ascending. Colors with a common prefix share a box of RGB space."""
+        codes = np.empty(len(self), np.uint32)
+        _encode(self.colors.ravel(), codes)
+        return codes
+
+    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """`function(colors)`, computed a slab at a time and joined along its last axis."""
+        return np.concatenate([function(self.colors[part]) for part in slices(len(self), SLAB)], axis=-1)
+
+    def share(self, selected: np.ndarray) -> float:
+        """The share of the pixels whose colors are selected by a bool (n,)."""
+        return int((self.counts * selected).sum(dtype=np.int64)) / self.pixels
+
+    def paint(self, values: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+        """Give each pixel of (h, w, 3) its color's entry of (..., n), as (..., h, w).
+
+        A pixel whose color is not in the table gets an arbitrary entry.
+        """
+        present, before = _index(frozen(self.codes))
+        pixels = frozen(rgb).reshape(-1, 3)
+        layers = values.reshape(-1, len(self))
+        painted = np.empty((len(layers), len(pixels)), values.dtype)
+
+        def paint_band(band: slice) -> None:
+            for part in slices(band.stop - band.start, SLAB // 4):
+                rows = _rows_of(pixels[band][part].ravel(), present, before)
+                for layer, out in zip(layers, painted, strict=True):
+                    layer.take(rows, out=out[band][part], mode="clip")
+
+        in_bands(paint_band, len(pixels))
+        return painted.reshape(values.shape[:-1] + rgb.shape[:2])
+
+
+def count_colors(rgb: np.ndarray, weights: np.ndarray | None = None) -> ColorTable:
+    """Tabulate uint8 (..., 3). `weights` (...) is a bool that picks pixels, or a uint32 count for each."""
+    pixels = frozen(rgb).reshape(-1, 3)
+    flat = frozen(np.empty(0, bool) if weights is None else weights).ravel()
+
+    def count_band(band: slice) -> tuple[np.ndarray, np.ndarray]:
+        slots = np.zeros(BLOCKS, np.uint16)
+        counters = np.zeros((min(BLOCKS, band.stop - band.start) + 1) * BLOCK, np.uint32)
+        _count(pixels[band].ravel(), flat[band], slots, counters)
+        return slots, counters
+
+    # Two bands at most: on pure noise, each one's counters take 64 MB.
+    tallies = in_bands(count_band, len(pixels), most=2)
+    colors, counts = _collect(*tallies[0], *tallies[-1], len(tallies) == 2)
+    return ColorTable(frozen(colors), frozen(counts))
+
+
+@kernel
+def _spread(level: np.uint32) -> np.uint32:
+    """Put two zeros between each of eight bits."""
+    level = np.uint32(level | level << 8) & np.uint32(0x00F00F)
+    level = np.uint32(level | level << 4) & np.uint32(0x0C30C3)
+    return np.uint32(level | level << 2) & np.uint32(0x249249)
+
+
+@kernel
+def _squeeze(code: int) -> int:
+    """The inverse of `_spread`."""
+    code &= 0x249249
+    code = (code | code >> 2) & 0x0C30C3
+    code = (code | code >> 4) & 0x00F00F
+    return (code | code >> 8) & 0xFF
+
+
+@kernel
+def _encode(rgb: np.ndarray, codes: np.ndarray) -> None:
+    for i in range(len(rgb) // 3):
+        red, green, blue = np.uint32(rgb[3 * i]), np.uint32(rgb[3 * i + 1]), np.uint32(rgb[3 * i + 2])
+        codes[i] = _spread(red) << 2 | _spread(green) << 1 | _spread(blue)
+
+
+@kernel
+def _count(rgb: np.ndarray, weights: np.ndarray, slots: np.ndarray, counters: np.ndarray) -> None:
+    """Block 0 of `counters` stays empty, so that slot 0 can mean a block with no pixel."""
+    codes = np.empty(CHUNK, np.uint32)
+    used = 0
+    for start in range(0, len(rgb) // 3, CHUNK):
+        pixels, weight = rgb[3 * start : 3 * (start + CHUNK)], weights[start : start + CHUNK]
+        wanted = len(weight) == 0
+        for i in range(len(weight)):
+            wanted |= weight[i] != 0
+        if not wanted:
+            continue
+        _encode(pixels, codes)
+        for i in range(len(pixels) // 3):
+            block = np.uint32(codes[i] >> BLOCK_BITS)
+            if slots[block] == 0:
+                used += 1
+                slots[block] = used
+            cell = np.uint32(slots[block] << BLOCK_BITS | codes[i] & (BLOCK - 1))
+            counters[cell] += np.uint32(weight[i]) if len(weight) else np.uint32(1)
+
+
+@kernel
+def _collect(
+    slots: np.ndarray, counters: np.ndarray, other_slots: np.ndarray, others: np.ndarray, both: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add up one or two tallies into colors and counts."""
+    found = 0
+    for block in range(BLOCKS):
+        if slots[block] or other_slots[block]:
+            first, second = counters[slots[block] * BLOCK :], others[other_slots[block] * both * BLOCK :]
+            for i in range(BLOCK):
+                found += (first[i] | second[i]) != 0
+    # Writing every cell and advancing only past the used ones avoids a branch, and needs a spare row.
+    codes, counts = np.empty(found + 1, np.uint32), np.empty(found + 1, np.uint32)
+    row = np.uint64(0)
+    for block in range(BLOCKS):
+        if slots[block] or other_slots[block]:
+            first, second = counters[slots[block] * BLOCK :], others[other_slots[block] * both * BLOCK :]
+            for i in range(BLOCK):
+                count = first[i] + second[i]
+                codes[row], counts[row] = block * BLOCK + i, count
+                row += np.uint64(count != 0)
+    colors = np.empty((found, 3), np.uint8)
+    for i in range(found):
+        for channel in range(3):
+            colors[i, channel] = _squeeze(codes[i] >> (2 - channel))
+    return colors, counts[:found]
+
+
+@kernel
+def _index(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One bit per possible color, and for each word of bits the table row of its first color."""
+    present, before = np.zeros(1 << 19, np.uint32), np.zeros(1 << 19, np.uint32)
+    for row in range(len(codes) - 1, -1, -1):
+        present[codes[row] >> 5] |= 1 << (codes[row] & 31)
+        before[codes[row] >> 5] = row
+    return present, before
+
+
+@kernel
+def _rows_of(rgb: np.ndarray, present: np.ndarray, before: np.ndarray) -> np.ndarray:
+    codes = np.empty(len(rgb) // 3, np.uint32)
+    rows = np.empty(len(codes), np.intp)
+    _encode(rgb, codes)
+    for i in range(len(codes)):
+        word = np.uint32(codes[i] >> 5)
+        bits = present[word] & ((1 << (codes[i] & 31)) - 1)
+        bits -= bits >> 1 & 0x55555555  # count the set bits
+        bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)
+        rows[i] = before[word] + (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF)
+    return rows

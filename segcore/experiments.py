@@ -1,0 +1,96 @@
+"""What makes a photo easy, and what the clustering costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore import checks
+from segcore.checks import InputError
+from segcore.colors import SLAB, ColorTable
+from segcore.kmeans.runs import Runs
+from segcore.photo import Photo, adopt, average_down, fit_within, resample
+from segcore.threads import in_bands, kernel, slices
+
+WARM_LAMP = np.array([1.0, 0.8, 0.55])  # channel gains, roughly a 3000 K bulb beside daylight
+
+
+def alter(photo: Photo, *, resolution: float = 1, brightness: float = 1, tint: float = 0) -> Photo:
+    """The photo with its sides scaled by `resolution` and its levels by `brightness`.
+
+    `tint`, from 0 to 1, lights the right half with a warm lamp, fading in across the middle tenth.
+    """
+    side = max(checks.instance("photo", photo, Photo).shape) * checks.number(
+        "resolution", resolution, 0.001, 1
+    )
+    brightness, tint = checks.number("brightness", brightness, 0, 1), checks.number("tint", tint, 0, 1)
+    shape = fit_within(photo.shape, max(1, round(side)))
+    rgb = photo.rgb if shape == photo.shape else average_down(photo.rgb, shape)
+    lamp = tint * np.clip(((np.arange(shape[1]) + 0.5) / shape[1] - 0.45) / 0.1, 0, 1)
+    gains = (brightness * (1 + lamp[:, None] * (WARM_LAMP - 1))).astype(np.float32).ravel()
+    rows, lit = adopt(rgb).rgb.reshape(shape[0], -1), np.empty((shape[0], 3 * shape[1]), np.uint8)
+    in_bands(lambda band: _scale(rows[band], gains, lit[band]), *shape)
+    return adopt(lit.reshape(*shape, 3), None if photo.opaque else resample(photo.visible, shape))
+
+
+@kernel
+def _scale(rows: np.ndarray, gains: np.ndarray, out: np.ndarray) -> None:
+    for y in range(len(rows)):
+        for i in range(len(gains)):
+            out[y, i] = np.float32(rows[y, i]) * gains[i] + np.float32(0.5)
+
+
+@dataclass(frozen=True)
+class Separation:
+    """How far the colors inside a mask lie from those outside it."""
+
+    distance: float  # between the two mean colors, in pooled standard deviations (Mahalanobis)
+    overlap: float  # the share that the two RGB histograms, of 32 bins a channel, have in common
+
+
+def separation(photo: Photo, mask: np.ndarray) -> Separation:
+    mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
+    sides = photo.colors_under(mask), photo.colors_under(~mask)
+    if not all(map(len, sides)):
+        raise InputError("The mask is empty or covers everything, so there are no two sides to compare.")
+    (mean, spread, histogram), (other_mean, other_spread, other_histogram) = map(_summary, sides)
+    pooled = (spread + other_spread) / 2 + np.eye(3) / 12  # rounding to whole levels is a spread too
+    distance = np.sqrt((mean - other_mean) @ np.linalg.solve(pooled, mean - other_mean))
+    return Separation(float(distance), float(np.minimum(histogram, other_histogram).sum()))
+
+
+def _summary(table: ColorTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    mean, products, histogram = np.zeros(3), np.zeros((3, 3)), np.zeros(32**3)
+    pixels = table.pixels
+    for part in slices(len(table), SLAB):
+        colors, weights = table.colors[part], table.counts[part] / pixels
+        mean += weights @ colors
+        products += (colors.T * weights) @ colors
+        histogram += np.bincount((colors >> 3) @ [1024, 32, 1], weights, 32**3)
+    return mean, products - np.outer(mean, mean), histogram
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a set of runs took, beside what the direct method would need for the same steps."""
+
+    pixels: int
+    colors: int
+    steps_per_run: float
+    seconds: float
+    table_bytes: int  # the color table, the starts and the solutions
+    direct_distances: int  # pixels x k x steps, over all runs
+    direct_bytes: int  # an h x w x runs array of labels
+
+
+def cost(runs: Runs, table: ColorTable) -> Cost:
+    runs, table = checks.instance("runs", runs, Runs), checks.instance("table", table, ColorTable)
+    held = (table.colors, table.counts, runs.starts, runs.solutions.centroids)
+    return Cost(
+        pixels=table.pixels,
+        colors=len(table),
+        steps_per_run=float(runs.iterations.mean()),
+        seconds=runs.seconds,
+        table_bytes=sum(array.nbytes for array in held),
+        direct_distances=table.pixels * runs.k * int(runs.iterations.sum()),
+        direct_bytes=table.pixels * runs.runs,
+    )

@@ -1,0 +1,103 @@
+"""Results as files. Each is built from bare arrays, so none carries the photo's EXIF or GPS data."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from segcore import checks
+from segcore.checks import InputError
+from segcore.kmeans.solutions import Solutions
+from segcore.photo import Photo
+
+# Okabe and Ito's color-blind-safe set, then five of Paul Tol's.
+CLUSTER_COLORS = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#F0E442", "#56B4E9", "#D55E00"),
+    *("#332288", "#DDDDDD", "#882255", "#999933", "#117733"),
+)
+HIDDEN_LABEL = len(CLUSTER_COLORS)
+
+
+def mask_png(mask: np.ndarray) -> bytes:
+    """A bool (h, w) as a 1-bit PNG: white is selected."""
+    mask = checks.mask("mask", mask)
+    return _png(Image.frombytes("1", mask.shape[::-1], np.packbits(mask, axis=1).tobytes()))
+
+
+def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:
+    """The selected pixels on a transparent ground. The others are erased, not just hidden."""
+    mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
+    rgba = np.empty((*photo.shape, 4), np.uint8)
+    for channel in range(3):
+        rgba[..., channel] = photo.rgb[..., channel]
+    rgba[..., 3] = 255
+    words = rgba.view(np.uint32)[..., 0]
+    words *= mask
+    photo.hide(words, 0)
+    return _png(Image.fromarray(rgba))
+
+
+def labels_png(photo: Photo, solutions: Solutions) -> bytes:
+    """Each pixel's most probable cluster, as a palette PNG whose index is the cluster's."""
+    labels = photo.paint(checks.instance("solutions", solutions, Solutions).verdict(photo).cluster)
+    image = Image.fromarray(photo.hide(labels, HIDDEN_LABEL))
+    image.putpalette(bytes.fromhex("".join(CLUSTER_COLORS).replace("#", "") + "000000"))
+    return _png(image, transparency=HIDDEN_LABEL)
+
+
+def maps_npz(photo: Photo, solutions: Solutions) -> bytes:
+    """An NPZ of `counts`, (k, h, w) integers, and `runs`. The probability maps are `counts / runs`."""
+    solutions = checks.instance("solutions", solutions, Solutions)
+    votes = checks.instance("photo", photo, Photo).table.map(solutions.votes)
+    header = {"descr": votes.dtype.str, "fortran_order": False, "shape": (len(votes), *photo.shape)}
+    file = io.BytesIO()
+    # Not np.savez_compressed: that needs all k maps at once, and takes several times as long.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open("counts.npy", "w", force_zip64=True) as member:
+            np.lib.format.write_array_header_1_0(member, header)
+            for cluster in votes:
+                member.write(photo.paint(cluster).data)
+        with archive.open("runs.npy", "w") as member:
+            np.save(member, solutions.runs)
+    return file.getvalue()
+
+
+def table_csv(columns: Mapping[str, Any]) -> bytes:
+    """Named columns of equal length as CSV, in which no text can act as a spreadsheet formula."""
+    if not isinstance(columns, Mapping):
+        raise InputError(f"columns must map names to lists, got {checks.describe(columns)}.")
+    values = [checks.items(f"Column {name!r}", column) for name, column in columns.items()]
+    if len(set(map(len, values))) > 1:
+        raise InputError(f"The columns must be equally long, got lengths {list(map(len, values))}.")
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in (columns, *zip(*values, strict=True)))
+    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if isinstance(value, str):
+        # Also after a separator: where lists use semicolons, a spreadsheet starts a new cell there.
+        return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", value)
+    return value
+
+
+def safe_stem(name: str) -> str:
+    """A user's file name without its folder or extension, reduced to letters, digits, - and _."""
+    stem = unicodedata.normalize("NFC", PureWindowsPath(checks.instance("name", name, str)).stem)
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c == "-" else " " for c in stem)
+    return "_".join(kept.split())[:50].strip("-_") or "photo"
+
+
+def _png(image: Image.Image, **options: Any) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=1, **options)
+    return file.getvalue()

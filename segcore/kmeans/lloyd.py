@@ -1,0 +1,278 @@
+"""Exact Lloyd's algorithm on boxes of colors (after the filtering algorithm of Kanungo et al., 2002).
+
+A step gives each box's integer sums to the centroid nearest its middle, and looks at single colors only
+in the few boxes that a boundary may cross. Those loops use float32; whatever comes near a tie there is
+decided again by `_nearest`, the plain float64 formula, so the result is always that formula's.
+
+These kernels call each other, so they share a file (see `kernel`).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segcore.threads import kernel, rough_kernel
+
+MAX_K = 12
+BOX = 64  # colors per box
+TILE = 128  # boxes tested together; fixed lengths let the loops compile to straight vector code
+BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of squared RGB distances
+COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms add up to at most 1
+HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
+REMEMBERED = 1 << 13  # states in a thread's memo
+LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range(1 << MAX_K)], np.uint8)
+
+
+class Boxes(NamedTuple):
+    levels: np.ndarray  # uint8 (boxes, 3 * BOX): all reds, then all greens, then all blues
+    weights: np.ndarray  # uint32 (boxes, BOX); unused places weigh nothing
+    totals: np.ndarray  # int64 (boxes, 4): the sums of R, G, B and 1 over the pixels
+    bounds: np.ndarray  # float32 (tiles, 6 * TILE): the middles, then the widths, axis by axis
+
+
+class Memo(NamedTuple):
+    """States that earlier runs passed through. Sums are integers, so equal states have equal futures."""
+
+    slots: np.ndarray  # by hash, the row of the latest such state; the extra last entry counts the rows
+    states: np.ndarray  # int64 (rows, k, 4): each cluster's sums
+    endings: np.ndarray  # int64 (rows, k, 4): the sums that they ended with
+    steps_left: np.ndarray  # int64 (rows,); 0 while the ending is unknown or unusable
+
+
+def new_memo(k: int) -> Memo:
+    states, endings = np.empty((2, REMEMBERED, k, 4), np.int64)
+    return Memo(np.zeros(4 * REMEMBERED + 1, np.int32), states, endings, np.zeros(REMEMBERED, np.int64))
+
+
+@kernel
+def converge(boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, steps: np.ndarray) -> None:
+    """Iterate each run's centroids (runs, k, 3) in place. Fills in its `sums` (runs, k, 4) and `steps`.
+
+    Equal sums in two steps mean equal labels: the error depends only on the sums, and a tie can only move
+    a color to an earlier centroid.
+    """
+    for run in range(len(centroids)):
+        first_row = memo.slots[-1]
+        while True:
+            steps[run] += 1
+            changed, order_mattered = step(boxes, centroids[run], sums[run])
+            if order_mattered:  # a run with the same clusters in another order would go on differently
+                first_row = memo.slots[-1]
+            if not changed:
+                left = 0
+                break
+            left = 0 if order_mattered else _recall(memo, sums[run], centroids[run])
+            if left:
+                steps[run] += left
+                break
+        for row in range(first_row, memo.slots[-1] if memo.slots[-1] < REMEMBERED else 0):
+            memo.steps_left[row] = left + memo.slots[-1] - row
+            for j, axis in np.ndindex(sums[run].shape):
+                memo.endings[row, j, axis] = sums[run, j, axis]
+        if memo.slots[-1] == REMEMBERED:
+            memo.slots[-1] = 0
+
+
+@kernel
+def _recall(memo: Memo, sums: np.ndarray, centroids: np.ndarray) -> int:
+    """Jump to the ending of a known state and return the steps skipped, or else note the state down."""
+    k, digest = len(sums), 0
+    for j in range(k):
+        digest += (sums[j, 0] * 1_000_003 + sums[j, 1] * 10_007 + sums[j, 2]) * (2 * sums[j, 3] + 1) >> 3
+    slot = digest % (len(memo.slots) - 1)
+    row = memo.slots[slot]
+    twins, matched = np.empty(k, np.int64), 0
+    for j, i in np.ndindex(k if memo.steps_left[row] else 0, k):
+        same = True
+        for axis in range(4):
+            same &= memo.states[row, i, axis] == sums[j, axis]
+        if same:
+            twins[j], matched = i, matched + 1
+    if matched == k:
+        _move(memo.endings[row], twins, sums, centroids)
+        return memo.steps_left[row]
+    row = memo.slots[-1]
+    if row < REMEMBERED:
+        memo.slots[slot], memo.slots[-1], memo.steps_left[row] = row, row + 1, 0
+        for j, axis in np.ndindex(k, 4):
+            memo.states[row, j, axis] = sums[j, axis]
+    return 0
+
+
+@kernel
+def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> tuple[bool, bool]:
+    """Assign, then move `centroids` (k, 3) and replace `sums` (k, 4).
+
+    Returns whether the sums changed, and whether there was a tie or an empty cluster.
+    """
+    k = len(centroids)
+    new = np.zeros((k, 4), np.int64)
+    contested = _assign_boxes(boxes.bounds, boxes.totals, centroids.astype(np.float32), new)
+    doubtful = _split(boxes.levels, boxes.weights, boxes.totals, contested, _planes(centroids), new)
+    order_mattered = False
+    for box, owner, rival in doubtful:
+        for i in range(BOX):
+            color = (
+                boxes.levels[box, i],
+                boxes.levels[box, BOX + i],
+                boxes.levels[box, 2 * BOX + i],
+                np.uint8(1),
+            )
+            winner, tied = _nearest(color[0], color[1], color[2], centroids)
+            order_mattered |= tied
+            for axis in range(4 if winner == rival else 0):
+                new[rival, axis] += np.int64(boxes.weights[box, i]) * color[axis]
+                new[owner, axis] -= np.int64(boxes.weights[box, i]) * color[axis]
+    for j in range(k):
+        order_mattered |= new[j, 3] == 0
+    return _move(new, np.arange(k), sums, centroids), order_mattered
+
+
+@kernel
+def _move(new: np.ndarray, rows: np.ndarray, sums: np.ndarray, centroids: np.ndarray) -> bool:
+    """Take over `new[rows]` as the sums, and tell whether they differ. An empty cluster keeps its centroid."""
+    changed = False
+    for j, axis in np.ndindex(sums.shape):
+        changed |= sums[j, axis] != new[rows[j], axis]
+        sums[j, axis] = new[rows[j], axis]
+        if axis < 3 and new[rows[j], 3]:
+            centroids[j, axis] = new[rows[j], axis] / new[rows[j], 3]
+    return changed
+
+
+@kernel
+def _nearest(red: int, green: int, blue: int, centroids: np.ndarray) -> tuple[int, bool]:
+    """The nearest of (k, 3) centroids, the first if tied, and whether it was tied."""
+    best, least, tied = 0, np.inf, False
+    for j in range(len(centroids)):
+        distance = (
+            (red - centroids[j, 0]) ** 2 + (green - centroids[j, 1]) ** 2 + (blue - centroids[j, 2]) ** 2
+        )
+        if distance <= least:
+            tied = distance == least
+            best, least = best if tied else j, distance
+    return best, tied
+
+
+@kernel
+def label_colors(colors: np.ndarray, centroids: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """For each of (n, 3) colors, the number of its nearest centroid."""
+    labels = np.empty(len(colors), np.uint8)
+    for i in range(len(colors)):
+        labels[i] = numbers[_nearest(colors[i, 0], colors[i, 1], colors[i, 2], centroids)[0]]
+    return labels
+
+
+@rough_kernel
+def _assign_boxes(
+    bounds: np.ndarray, totals: np.ndarray, centroids: np.ndarray, sums: np.ndarray
+) -> np.ndarray:
+    """Add each box to the centroid nearest its middle.
+
+    Returns the boxes that others may share, as rows of (box, owner, a bit for each candidate).
+    """
+    contested, found = np.empty((len(totals) + 1, 3), np.uint32), np.uint64(0)
+    own, marks = np.empty(4 * TILE, np.float32), np.empty(2 * TILE, np.int32)
+    for tile in range(len(bounds)):
+        for i in range(TILE):
+            own[3 * TILE + i], marks[TILE + i] = 1e9, 0
+        for j in range(len(centroids)):
+            r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
+            for i in range(TILE):
+                dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
+                distance = dr * dr + dg * dg + db * db
+                if distance < own[3 * TILE + i]:
+                    own[i], own[TILE + i], own[2 * TILE + i], own[3 * TILE + i], marks[i] = (
+                        r,
+                        g,
+                        b,
+                        distance,
+                        j,
+                    )
+        for j in range(len(centroids)):
+            r, g, b, bit = centroids[j, 0], centroids[j, 1], centroids[j, 2], np.int32(1 << j)
+            for i in range(TILE):
+                dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
+                reach = abs(own[i] - r) * bounds[tile, 3 * TILE + i] + BOX_DOUBT
+                reach += abs(own[TILE + i] - g) * bounds[tile, 4 * TILE + i]
+                reach += abs(own[2 * TILE + i] - b) * bounds[tile, 5 * TILE + i]
+                if dr * dr + dg * dg + db * db - own[3 * TILE + i] < reach:
+                    marks[TILE + i] |= bit
+        for i in range(TILE):
+            box, owner, candidates = np.uint32(tile * TILE + i), np.uint32(marks[i]), marks[TILE + i]
+            red, green, blue, pixels = totals[box, 0], totals[box, 1], totals[box, 2], totals[box, 3]
+            sums[owner, 0] += red
+            sums[owner, 1] += green
+            sums[owner, 2] += blue
+            sums[owner, 3] += pixels
+            contested[found, 0], contested[found, 1], contested[found, 2] = box, owner, candidates
+            found += np.uint64((candidates & (candidates - 1) != 0) & (pixels != 0))
+    return contested[:found]
+
+
+@kernel
+def _planes(centroids: np.ndarray) -> np.ndarray:
+    """`planes[j, i] . (R, G, B, 1)` is positive where j is nearer than i. Its terms add up to at most 1."""
+    planes = np.empty((len(centroids), len(centroids), 4), np.float32)
+    for j, i in np.ndindex(planes.shape[:2]):
+        offset, size = 0.0, 1.0
+        for axis in range(3):
+            offset += centroids[i, axis] ** 2 - centroids[j, axis] ** 2
+            size += 510 * abs(centroids[j, axis] - centroids[i, axis])
+        scale = 1 / (size + abs(offset))
+        for axis in range(3):
+            planes[j, i, axis] = 2 * (centroids[j, axis] - centroids[i, axis]) * scale
+        planes[j, i, 3] = offset * scale
+    return planes
+
+
+@rough_kernel
+def _split(
+    levels: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    contested: np.ndarray,
+    planes: np.ndarray,
+    sums: np.ndarray,
+) -> np.ndarray:
+    """Move from each contested box's owner the colors that a rival wins.
+
+    Returns the cases that float32 cannot settle, as rows of (box, owner, rival).
+    """
+    doubtful, found = np.empty((len(contested) * len(planes), 3), np.uint32), 0
+    lead = np.empty(BOX, np.float32)
+    for row in range(len(contested)):
+        box, owner, candidates = contested[row, 0], contested[row, 1], contested[row, 2]
+        rivals = np.uint32(candidates ^ 1 << owner)
+        while rivals:
+            j, rivals = LOWEST_BIT[rivals], np.uint32(rivals & (rivals - 1))
+            others = np.uint32(candidates ^ 1 << j)
+            for i in range(BOX):
+                lead[i] = 1
+            while others:
+                other, others = LOWEST_BIT[others], np.uint32(others & (others - 1))
+                r, g, b, offset = (
+                    planes[j, other, 0],
+                    planes[j, other, 1],
+                    planes[j, other, 2],
+                    planes[j, other, 3],
+                )
+                for i in range(BOX):
+                    margin = r * np.float32(levels[box, i]) + g * np.float32(levels[box, BOX + i])
+                    lead[i] = min(lead[i], margin + b * np.float32(levels[box, 2 * BOX + i]) + offset)
+            red = green = blue = pixels = doubts = np.uint32(0)
+            for i in range(BOX):
+                weight = weights[box, i] if lead[i] > 0 else np.uint32(0)
+                red = np.uint32(red + weight * levels[box, i])
+                green = np.uint32(green + weight * levels[box, BOX + i])
+                blue = np.uint32(blue + weight * levels[box, 2 * BOX + i])
+                pixels = np.uint32(pixels + weight)
+                doubts = np.uint32(doubts | (abs(lead[i]) <= COLOR_DOUBT))
+            if doubts or totals[box, 3] >= HEAVY:
+                doubtful[found, 0], doubtful[found, 1], doubtful[found, 2] = box, owner, j
+                found += 1
+            else:
+                for axis, moved in enumerate((red, green, blue, pixels)):
+                    sums[j, axis] += moved
+                    sums[owner, axis] -= moved
+    return doubtful[:found]

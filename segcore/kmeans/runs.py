@@ -1,0 +1,206 @@
+"""Run k-means many times on one color table, and read the results."""
+
+import threading
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore import checks
+from segcore.checks import InputError
+from segcore.colors import ColorTable, count_colors
+from segcore.kmeans import alignment, lloyd
+from segcore.kmeans.boxes import pack_boxes
+from segcore.kmeans.solutions import Solutions
+from segcore.kmeans.starts import pick_starts
+from segcore.photo import Photo
+from segcore.spaces import SPACES, into_space, out_of_space
+from segcore.threads import Progress, frozen, in_threads, slices
+
+MAX_RUNS = 1000
+MAX_SEED = 2**32 - 1
+COLORS_PER_TASK = 600_000  # a task takes milliseconds, so that progress shows and cancelling is prompt
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """What the runs reached, without the photo."""
+
+    starts: np.ndarray  # (runs, k, 3), in the order picked
+    iterations: np.ndarray  # (runs,) assignment steps, with the last one that changed nothing
+    solutions: Solutions
+    solution_of_run: np.ndarray  # (runs,) indices into `solutions`
+    sizes: np.ndarray  # (solutions, k) pixels per cluster
+    errors: np.ndarray  # (solutions,) mean squared distance of a pixel to its centroid
+    seconds: float
+
+    @property
+    def k(self) -> int:
+        return self.starts.shape[1]
+
+    @property
+    def runs(self) -> int:
+        return len(self.starts)
+
+    @property
+    def centroids(self) -> np.ndarray:
+        """(runs, k, 3), aligned."""
+        return self.solutions.centroids[self.solution_of_run]
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(k,): each cluster's share of the visible pixels, which is the mean of its map."""
+        return self.solutions.counts @ self.sizes / (self.runs * self.sizes[0].sum())
+
+    @property
+    def suggested_skin(self) -> tuple[int, ...]:
+        return self.solutions.suggested_skin
+
+    @property
+    def swapped_runs(self) -> int:
+        """How many runs have two numbers the other way round from the most frequent solution."""
+        centroids = self.solutions.centroids
+        return int(self.solutions.counts[alignment.has_swap(centroids, centroids[0])].sum())
+
+    def labels_of(self, color: np.ndarray) -> np.ndarray:
+        """(runs,): the cluster that a uint8 (3,) sRGB color got in each run."""
+        colors = np.asarray(color)[None]
+        labels = [self.solutions.labels(colors, solution)[0] for solution in range(len(self.solutions))]
+        return np.array(labels, np.int64)[self.solution_of_run]
+
+    def replay(self, table: ColorTable, run: int) -> list[Solutions]:
+        """One run again on the table that it clustered: the centroids that each of its steps assigned to."""
+        run = checks.integer("run", run, 0, self.runs - 1)
+        space = self.solutions.space
+        boxes, _ = pack_boxes(_in_space(checks.instance("table", table, ColorTable), space))
+        centroids, sums = self.starts[run].copy(), np.zeros((self.k, 4), np.int64)
+        path = [centroids.copy()]
+        while lloyd.step(boxes, centroids, sums)[0]:
+            path.append(centroids.copy())
+        order = alignment.match(centroids[None], self.centroids[run])[0]
+        return [Solutions(space, c[None, order], np.argsort(order)[None], np.ones(1, int)) for c in path]
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters(Runs):
+    """The runs together with their photo."""
+
+    photo: Photo
+
+    def count_maps(self) -> np.ndarray:
+        """(k, h, w) small unsigned integers: how many runs put each pixel in each cluster."""
+        return self.photo.paint(self.photo.table.map(self.solutions.votes))
+
+    def probability_maps(self) -> np.ndarray:
+        """(k, h, w) shares of the runs. They sum to 1, except on transparent pixels, where all are 0."""
+        return self.count_maps() / self.runs
+
+    def labels_at(self, row: int, column: int) -> np.ndarray:
+        """(runs,): the cluster that one pixel got in each run."""
+        return self.labels_of(self.photo.color_at(row, column))
+
+    def skin_mask(self, skin: Collection[int] | None = None, threshold: float = 0.5) -> np.ndarray:
+        """Bool (h, w). `skin` lists cluster indices; None takes the suggestion."""
+        return self.solutions.skin_mask(self.photo, skin, threshold)
+
+
+def repetitive_kmeans(
+    photo: Photo,
+    k: int,
+    runs: int = 100,
+    seed: int = 0,
+    *,
+    space: str = "rgb",
+    align: str = "sort",
+    progress: Progress | None = None,
+) -> Clusters:
+    """Cluster every visible pixel `runs` times from random starts.
+
+    `space="lab"` clusters in CIELAB with lightness weighted down, and `align="match"` numbers the
+    clusters by optimal matching. The defaults are the assignment's.
+    """
+    table = checks.instance("photo", photo, Photo).table
+    found = cluster_colors(table, k, runs, seed, space=space, align=align, progress=progress)
+    return Clusters(**vars(found), photo=photo)
+
+
+def cluster_colors(
+    table: ColorTable,
+    k: int,
+    runs: int = 100,
+    seed: int = 0,
+    *,
+    space: str = "rgb",
+    align: str = "sort",
+    progress: Progress | None = None,
+) -> Runs:
+    """`repetitive_kmeans` for a caller that keeps only the color table."""
+    began = time.perf_counter()
+    k, runs = checks.integer("k", k, 2, lloyd.MAX_K), checks.integer("runs", runs, 1, MAX_RUNS)
+    seed, align = (
+        checks.integer("seed", seed, 0, MAX_SEED),
+        checks.choice("align", align, alignment.ALIGNMENTS),
+    )
+    if progress is not None:
+        checks.function("progress", progress)
+    table = _in_space(checks.instance("table", table, ColorTable), checks.choice("space", space, SPACES))
+    if len(table) < k:
+        raise InputError(
+            f"This photo has only {len(table)} distinct color{'s' * (len(table) != 1)}"
+            f"{' once shading is discounted' * (space == 'lab')}, too few for k = {k}. "
+            "Choose a smaller k or another photo."
+        )
+    starts = pick_starts(table, k, runs, seed)
+    centroids, sums, iterations, squares = _converge(table, starts, progress)
+    solutions, solution_of_run, sizes = _distinct(centroids, sums[..., 3], space, align)
+    explained = ((solutions.centroids**2).sum(axis=2) * sizes).sum(axis=1)
+    errors = np.maximum(squares - explained, 0) / sizes[0].sum()
+    seconds = time.perf_counter() - began
+    return Runs(frozen(starts), frozen(iterations), solutions, solution_of_run, sizes, errors, seconds)
+
+
+def _in_space(table: ColorTable, space: str) -> ColorTable:
+    if space == "rgb":
+        return table
+    return count_colors(table.map(lambda colors: into_space(colors, space).T).T, table.counts)
+
+
+def _converge(
+    table: ColorTable, starts: np.ndarray, progress: Progress | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    runs, k, _ = starts.shape
+    boxes, squares = pack_boxes(table)
+    centroids, sums, iterations = starts.copy(), np.zeros((runs, k, 4), np.int64), np.zeros(runs, np.int64)
+    own = threading.local()
+
+    def converge(some: slice) -> None:
+        if not hasattr(own, "memo"):
+            own.memo = lloyd.new_memo(k)
+        lloyd.converge(boxes, own.memo, centroids[some], sums[some], iterations[some])
+
+    in_threads(converge, slices(runs, int(np.clip(COLORS_PER_TASK // len(table), 1, 10))), progress)
+    return centroids, sums, iterations, squares
+
+
+def _distinct(
+    centroids: np.ndarray, sizes: np.ndarray, space: str, align: str
+) -> tuple[Solutions, np.ndarray, np.ndarray]:
+    """Align the runs, and merge those with the same centroids and cluster sizes, which label alike."""
+    orders = alignment.sort_by_red(out_of_space(centroids, space))
+    clusters = np.concatenate([centroids, sizes[..., None]], axis=2)
+    runs_of: dict[bytes, list[int]] = {}
+    for run, aligned in enumerate(np.take_along_axis(clusters, orders[..., None], axis=1)):
+        runs_of.setdefault(aligned.tobytes(), []).append(run)
+    groups = sorted(runs_of.values(), key=len, reverse=True)
+    solution_of_run = np.empty(len(centroids), np.intp)
+    for solution, runs in enumerate(groups):
+        solution_of_run[runs] = solution
+
+    first = [runs[0] for runs in groups]
+    centroids, sizes, orders = centroids[first], sizes[first], orders[first]
+    if align == "match":
+        orders = alignment.match(centroids, centroids[0, orders[0]])
+    aligned = frozen(np.take_along_axis(centroids, orders[..., None], axis=1))
+    solutions = Solutions(space, aligned, np.argsort(orders), np.bincount(solution_of_run))
+    return solutions, solution_of_run, np.take_along_axis(sizes, orders, axis=1)

@@ -1,0 +1,119 @@
+"""Steps 4 and 6: the distinct solutions that the runs reached, voting on any color."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore import checks
+from segcore.colors import SLAB, ColorTable
+from segcore.kmeans.lloyd import label_colors
+from segcore.kmeans.suggestion import suggest_skin
+from segcore.photo import Photo
+from segcore.spaces import into_space, out_of_space
+from segcore.threads import Progress, frozen, in_threads, slices
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """The fitted model, most frequent solution first. It holds no photo and applies to any.
+
+    `centroids` (solutions, k, 3) are aligned points of `space`. `precedence` (solutions, k) lists the
+    clusters in the order picked, which settles ties. `counts` (solutions,) are numbers of runs.
+    """
+
+    space: str
+    centroids: np.ndarray
+    precedence: np.ndarray
+    counts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def k(self) -> int:
+        return self.centroids.shape[1]
+
+    @property
+    def runs(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def swatches(self) -> np.ndarray:
+        """Each cluster's centroid in the most frequent solution, as sRGB (k, 3)."""
+        return out_of_space(self.centroids[0], self.space)
+
+    @property
+    def suggested_skin(self) -> tuple[int, ...]:
+        """The clusters that look like skin; empty if none does."""
+        return suggest_skin(self.swatches)
+
+    def labels(self, colors: np.ndarray, solution: int) -> np.ndarray:
+        """The cluster of each of (n, 3) sRGB colors in one solution."""
+        solution = checks.integer("solution", solution, 0, len(self) - 1)
+        return self._labels(into_space(checks.colors("colors", colors), self.space), solution)
+
+    def votes(self, colors: np.ndarray) -> np.ndarray:
+        """(k, n): how many runs put each of (n, 3) sRGB colors in each cluster."""
+        points = into_space(checks.colors("colors", colors), self.space)
+        votes = np.zeros((self.k, len(points)), np.uint8 if self.runs < 256 else np.uint16)
+        clusters = np.arange(self.k, dtype=np.uint8)[:, None]
+        for solution, count in enumerate(self.counts.astype(votes.dtype)):
+            votes += (self._labels(points, solution) == clusters) * count
+        return votes
+
+    def verdict(self, photo: Photo) -> "Verdict":
+        """The most probable cluster of each color of the photo's table."""
+        table = checks.instance("photo", photo, Photo).table
+        return Verdict.of(table.map(self.votes), self.runs)
+
+    def census(self, table: ColorTable, *, progress: Progress | None = None) -> np.ndarray:
+        """(k, runs + 1): the table's pixels, counted by their most probable cluster and its votes."""
+        table, columns = checks.instance("table", table, ColorTable), self.runs + 1
+
+        def count(part: slice) -> np.ndarray:
+            verdict = Verdict.of(self.votes(table.colors[part]), self.runs)
+            cells = verdict.cluster.astype(np.intp) * columns + verdict.votes
+            return np.bincount(cells, table.counts[part], self.k * columns).astype(np.int64)
+
+        parts = in_threads(count, slices(len(table), SLAB // 4), progress)
+        return np.sum(parts, axis=0).reshape(self.k, columns)
+
+    def skin_mask(
+        self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5
+    ) -> np.ndarray:
+        """Bool (h, w). `skin` lists cluster indices; None takes the suggestion."""
+        selected = self.verdict(photo).is_skin(self.suggested_skin if skin is None else skin, threshold)
+        return photo.paint(selected)
+
+    def _labels(self, points: np.ndarray, solution: int) -> np.ndarray:
+        order = self.precedence[solution]
+        return label_colors(frozen(points), frozen(self.centroids[solution, order]), frozen(order, np.uint8))
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """For each of some colors or pixels, its most probable `cluster` and that cluster's `votes`."""
+
+    cluster: np.ndarray
+    votes: np.ndarray
+    k: int
+    runs: int
+
+    @classmethod
+    def of(cls, votes: np.ndarray, runs: int) -> "Verdict":
+        """From (k, ...) counts of runs. Of equally probable clusters the lowest number counts."""
+        cluster, most = np.zeros(votes.shape[1:], np.uint8), votes[0].copy()
+        for number in range(1, len(votes)):
+            np.maximum(cluster, (votes[number] > most) * np.uint8(number), out=cluster)
+            np.maximum(most, votes[number], out=most)
+        return cls(cluster, most, len(votes), runs)
+
+    def is_skin(self, skin: Collection[int], threshold: float = 0.5) -> np.ndarray:
+        """Where the most probable cluster is in `skin`, with a probability strictly over the threshold."""
+        threshold = checks.number("threshold", threshold, 0, 1)
+        chosen = np.zeros(self.cluster.shape, bool)
+        for index in checks.items("skin", skin):
+            chosen |= self.cluster == checks.integer("A skin cluster's index", index, 0, self.k - 1)
+        too_few = np.count_nonzero(np.arange(self.runs + 1) / self.runs <= threshold)
+        return chosen & (self.votes >= too_few)
