@@ -1,0 +1,1 @@
+"""Benchmarks, and the code that drives the running app for them and for the browser tests."""

@@ -1,0 +1,52 @@
+"""Remake the home page's pictures and the README's screenshots: `python -m docs.make_pictures`."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+import segcore
+from benchmarks.driver import CHROMATICITY, KMEANS, ROOT, Visit, chromium, serve
+from seglab import pictures
+from seglab.frame import FRONTEND
+from seglab.samples import sample
+
+SIDE, GAP = 360, 8
+
+
+def strip(name: str, rgb: np.ndarray, heat: bytes, result: np.ndarray) -> None:
+    """The photo and its map, small, beside the large result."""
+    sheet = Image.new("RGB", (3 * SIDE + GAP, 2 * SIDE), "#10141c")
+    small = (SIDE, SIDE - GAP // 2)
+    sheet.paste(Image.fromarray(rgb).resize(small), (0, 0))
+    sheet.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, SIDE + GAP // 2))
+    sheet.paste(Image.fromarray(result).resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
+    sheet.save(FRONTEND / name, quality=82)
+
+
+def home_pictures() -> None:
+    photo = segcore.read_photo(sample("astronaut").data)
+    patches = segcore.rasterize(sample("astronaut").patches, photo.shape)
+    gaussian = segcore.fit_gaussian(photo, patches)
+    marked = np.where(patches[..., None], np.array(pictures.OUTLINE, np.uint8), photo.rgb)
+    result = pictures.overlay(photo.rgb, gaussian.mask(photo, gaussian.density_at(5)))
+    strip(
+        "home_chromaticity.jpg", marked, pictures.heat(gaussian.raw_view(photo), 255, photo.visible), result
+    )
+
+    photo = segcore.Photo.from_array(segcore.read_photo(sample("hand_second").data).rgb[:, 100:580])
+    clusters = segcore.repetitive_kmeans(photo, 3, space="lab")
+    heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[0]], clusters.runs, photo.visible)
+    strip("home_kmeans.jpg", photo.rgb, heat, pictures.overlay(photo.rgb, clusters.skin_mask()))
+
+
+def screenshots() -> None:
+    with serve() as server, chromium() as browser:
+        for name, path in (("chromaticity", CHROMATICITY), ("kmeans", KMEANS)):
+            visit = Visit(browser, server.url).open(path).settle(1500)
+            visit.page.screenshot(path=ROOT / "docs" / "images" / f"{name}.jpg", quality=88)
+
+
+if __name__ == "__main__":
+    home_pictures()
+    screenshots()

@@ -1,0 +1,86 @@
+"""Results shared by all visitors, bounded in bytes.
+
+A key always holds the digest of the photo's whole file, so a visitor can only reach entries of a photo
+that they have themselves, and no entry can stand for another input. Values must not be changed.
+"""
+
+import sys
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+MB = 2**20
+ENTRY_BYTES = 2000  # a key, and the small objects around the arrays
+
+
+class ByteCache:
+    """Drops the least recently used entries. One entry may be larger than the budget, but then is alone."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.held = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
+        self._users: Counter[int] = Counter()  # entries share arrays, which count once
+        self._lock = threading.RLock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+
+    def put(self, key: Hashable, value: object) -> None:
+        blocks = memory_blocks(value)
+        with self._lock:
+            if key in self._entries:
+                return
+            self._entries[key] = value, blocks
+            self.held += ENTRY_BYTES + sum(size for block, size in blocks.items() if not self._users[block])
+            self._users.update(blocks.keys())
+            self.shrink_to(max(self.budget, sum(blocks.values()) + ENTRY_BYTES))
+
+    def shrink_to(self, limit: int) -> None:
+        with self._lock:
+            while self._entries and self.held > limit:
+                _, (_, blocks) = self._entries.popitem(last=False)
+                self.held -= ENTRY_BYTES
+                for block, size in blocks.items():
+                    self._users[block] -= 1
+                    if not self._users[block]:
+                        del self._users[block]
+                        self.held -= size
+
+
+def memory_blocks(value: object) -> dict[int, int]:
+    """The size of each array or string that a value keeps alive, by its identity."""
+    if isinstance(value, np.ndarray):
+        owner = value.base if isinstance(value.base, np.ndarray) else value
+        return {id(owner): owner.nbytes}
+    if isinstance(value, bytes | str):
+        return {id(value): sys.getsizeof(value)}
+    if is_dataclass(value):
+        value = vars(value)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return {block: size for part in list(parts) for block, size in memory_blocks(part).items()}
+
+
+# Apart, so that a few full-size photos cannot push out everybody's small results.
+large = ByteCache(120 * MB)
+small = ByteCache(90 * MB)
+LARGE_FROM = 12 * MB
+
+
+def remember(key: Hashable, compute: Callable[[], T]) -> T:
+    """The cached value, or else `compute()`. If that is interrupted, nothing is stored."""
+    for cache in (small, large):
+        if (value := cache.get(key)) is not None:
+            return value
+    value = compute()
+    (large if sum(memory_blocks(value).values()) >= LARGE_FROM else small).put(key, value)
+    return value

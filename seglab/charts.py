@@ -1,0 +1,64 @@
+"""Plotly figures that both pages use."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from segcore.export import CLUSTER_COLORS
+from seglab import pictures
+
+HEAT_SIDE = 256  # about the width that a heat map has on screen
+CONFIG = {"displaylogo": False, "modeBarButtons": [["resetViews"]], "showTips": False}
+
+
+def figure(traces: Sequence[dict[str, Any]], frames: Sequence[Any] = (), **layout: Any) -> go.Figure:
+    """Unchecked and with no template: those take far longer than making the figure."""
+    layout = {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "template": {}, **layout}
+    return go.Figure({"data": list(traces), "layout": layout, "frames": list(frames)}, _validate=False)
+
+
+def show(chart: go.Figure, alt: str, **options: Any) -> None:
+    st.plotly_chart(chart, config=CONFIG, alt=alt, **options)
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, **options}
+
+
+def image_axes(x: str = "x") -> tuple[dict[str, Any], dict[str, Any]]:
+    """Hidden axes with square pixels and the first row on top. They let a finger scroll the page."""
+    plain = {"visible": False, "constrain": "domain", "fixedrange": True}
+    return plain, {**plain, "scaleanchor": x, "autorange": "reversed"}
+
+
+def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str, *, key: str, alt: str) -> None:
+    """Small integers (h, w) from 0 to `top`, as wide as their column. Transparent pixels are left blank."""
+    z = values if visible.all() else np.where(visible, values, np.float32("nan"))
+    colors = pictures.SCALE_COLORS
+    trace = {"type": "heatmap", "z": z, "zmin": 0, "zmax": top, "showscale": False, "hoverongaps": False}
+    trace["colorscale"] = [[i / (len(colors) - 1), color] for i, color in enumerate(colors)]
+    trace["hovertemplate"] = f"%{{z}} {unit}<extra></extra>"
+    xaxis, yaxis = image_axes()
+    with st.container(key=f"heat-{key}"):
+        show(figure([trace], xaxis=xaxis, yaxis=yaxis), alt, height="stretch", key=f"chart-{key}")
+
+
+def size_heat_maps(shape: tuple[int, int], tallest: int) -> None:
+    """Give this page's heat maps the photo's aspect, up to a height in percent of the window's."""
+    st.html(
+        f'<style>[class*="st-key-heat-"] {{aspect-ratio: {shape[1] / shape[0]}; max-height: {tallest}vh}}</style>'
+    )
+
+
+def curves(x: np.ndarray, lines: Mapping[str, Sequence[float]], at: float, x_title: str) -> go.Figure:
+    """Scores from 0 to 1 against a threshold, with the current one marked."""
+    traces = [
+        {"type": "scatter", "mode": "lines", "x": x, "y": list(y), "name": name, "line": {"color": color}}
+        for (name, y), color in zip(lines.items(), CLUSTER_COLORS, strict=False)
+    ]
+    mark = {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "line": {"dash": "dot", "color": "gray"}}
+    layout = {"xaxis": axis(x_title), "yaxis": axis("Score", range=[0, 1.02]), "hovermode": "x unified"}
+    return figure(traces, shapes=[mark], height=260, legend={"orientation": "h", "y": 1.15}, **layout)

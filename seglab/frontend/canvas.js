@@ -1,0 +1,59 @@
+// Adapts streamlit-drawable-canvas 0.13: fits it to its column, makes touch work, sends each stroke at
+// once, and works its hover toolbar from the page's own controls.
+
+const STYLE = `
+  .dc-root, .dc-container, .canvas-container, canvas { width: 100% !important; }
+  .dc-container, .canvas-container, canvas { height: 100% !important; }
+  .dc-scroll { overflow: hidden !important; aspect-ratio: var(--canvas-aspect); }
+  .dc-canvas { outline: none; }
+  .dc-toolbar { opacity: 1 !important; top: 0 !important; padding: 4px; }
+  .dc-toolbar:not(:has([aria-label="Delete selected"]:enabled)), .dc-toolbar-separator,
+  .dc-icon-button:not([aria-label="Delete selected"]) { display: none !important; }
+  .dc-icon-button svg { width: 1.4rem; height: 1.4rem; }`;
+
+// The shape tools act only on button 0, which touch events do not have.
+if (window.TouchEvent && !("button" in TouchEvent.prototype)) {
+  Object.defineProperty(TouchEvent.prototype, "button", { value: 0 });
+}
+
+export default function ({ data, parentElement }) {
+  const root = () =>
+    [...document.querySelectorAll(".st-key-canvas *")].find((element) => element.shadowRoot)?.shadowRoot;
+  const button = (label) => root()?.querySelector(`[aria-label="${label}"]`);
+
+  // The canvas mounts some time after this runs, and a shadow root announces that to nobody.
+  let frame;
+  const adapt = () => {
+    const edit = button("Edit");
+    if (edit && !root().querySelector("#fit")) {
+      root().append(Object.assign(document.createElement("style"), { id: "fit", textContent: STYLE }));
+    }
+    if (edit && edit.getAttribute("aria-pressed") !== String(data.editing)) edit.click();
+    frame = requestAnimationFrame(adapt);
+  };
+
+  let drawing = false;
+  const press = (event) => (drawing = event.composedPath()[0].matches?.("canvas.upper-canvas"));
+  const release = () => {
+    // Left alone, the canvas would wait 200 ms.
+    if (drawing) setTimeout(() => button("Update the app with this drawing")?.click());
+    drawing = false;
+  };
+  const remove = (event) => {
+    const typing = event.composedPath()[0].matches?.("input, textarea");
+    if (data.editing && !typing && ["Delete", "Backspace"].includes(event.key)) button("Delete selected")?.click();
+  };
+
+  parentElement.stop?.();
+  const listening = new AbortController();
+  const handlers = { mousedown: press, touchstart: press, mouseup: release, touchend: release, keydown: remove };
+  for (const [type, handler] of Object.entries(handlers)) {
+    document.addEventListener(type, handler, { capture: true, signal: listening.signal });
+  }
+  adapt();
+  parentElement.stop = () => {
+    cancelAnimationFrame(frame);
+    listening.abort();
+  };
+  return () => parentElement.stop();
+}

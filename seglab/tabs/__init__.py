@@ -1,0 +1,1 @@
+"""The tabs that both pages have."""

@@ -1,0 +1,119 @@
+"""Areas and regions of the current mask, in pixels or real units."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from markupsafe import Markup
+
+import segcore
+from segcore.regions import UNITS
+from seglab import cache, markup, pictures, widgets
+from seglab.methods import Method
+from seglab.pointer import Point, pointer
+from seglab.session import Desk
+from seglab.tabs.exercise import Exercise
+
+NUMBERED = 100
+SPECK = 1 / 5000  # of the photo; smaller regions are not listed unless asked for
+
+
+def _min_area(desk: Desk) -> int:
+    return desk.extras.min_area or math.ceil(math.prod(desk.source.view.shape) * SPECK)
+
+
+def regions_of(method: Method, desk: Desk) -> segcore.Regions:
+    def find() -> segcore.Regions:
+        with method.source.full_size("Measuring the regions") as photo:
+            return segcore.measure_regions(photo, method.mask(photo), min_area=_min_area(desk))
+
+    return cache.remember(("regions", method.key, _min_area(desk)), find)
+
+
+def numbered_overlay(method: Method, regions: segcore.Regions) -> bytes:
+    view = method.source.view
+    overlay = pictures.overlay(pictures.decoded(view.picture), method.sketch().mask)
+    return pictures.jpeg(pictures.numbered(overlay, (regions.centroids[:NUMBERED] + 0.5) / view.shape))
+
+
+def totals(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:
+    rows = [("Area", f"{regions.total_area:,} px"), ("Share of the photo", f"{regions.share:.2%}")]
+    if ruler:
+        rows.insert(1, ("Real area", f"{regions.total_area * ruler.per_pixel**2:,.5g} {ruler.unit}²"))
+    return markup.table(
+        ["Whole mask", ""], [*rows, ("Regions", f"{len(regions):,} of {regions.total_regions:,} listed")]
+    )
+
+
+def regions_table(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:
+    columns = {name: values[:NUMBERED].tolist() for name, values in regions.columns(ruler).items()}
+    colors = zip(*(columns.pop(f"mean_{channel}") for channel in "rgb"), strict=True)
+    columns["mean color"] = [
+        markup.swatch(color) + "{:.0f}, {:.0f}, {:.0f}".format(*color) for color in colors
+    ]
+    more = markup.notice(f"These are the {NUMBERED} largest; the CSV has them all.", "quiet")
+    return markup.columns_table(columns) + more * (len(regions) > NUMBERED)
+
+
+def measure(exercise: Exercise) -> None:
+    method, desk = exercise.choose_method(), exercise.desk
+    marks, regions = desk.marks_on(desk.source), regions_of(method, desk)
+    ruler = marks.ruler
+
+    def lay_ruler(start: Point, end: Point) -> None:
+        if math.dist(start, end) > max(desk.source.view.shape) / 100:  # less is a click
+            marks.ruler = replace(ruler, start=start, end=end) if ruler else segcore.Ruler(start, end, 10.0)
+
+    left, right = st.columns(2)
+    with left:
+        picture, line = numbered_overlay(method, regions), ruler and (ruler.start, ruler.end)
+        pointer(
+            picture, "Numbered regions", desk.source.view.shape, lay_ruler, key="ruler", line=line, drags=True
+        )
+    with right:
+        st.html(totals(regions, ruler))
+        _ruler_controls(marks)
+        about = "Smaller regions count in the area, but are left out of the table."
+        store = partial(setattr, desk.extras, "min_area")
+        widgets.control(
+            st.number_input,
+            "Smallest region listed, px",
+            "min-area",
+            _min_area(desk),
+            store,
+            min_value=1,
+            help=about,
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            name = desk.source.file_name("regions.csv")
+            widgets.download("CSV", name, lambda: _regions_csv(method, regions, ruler))
+            method.offer("Cut-out", "cutout.png", lambda photo: segcore.cutout_png(photo, method.mask(photo)))
+            method.offer_mask()
+    st.html(regions_table(regions, ruler))
+
+
+def _regions_csv(method: Method, regions: segcore.Regions, ruler: segcore.Ruler | None) -> bytes:
+    return segcore.table_csv({"file": [method.source.name] * len(regions), **regions.columns(ruler)})
+
+
+def _ruler_controls(marks: segcore.Marks) -> None:
+    if (ruler := marks.ruler) is None:
+        st.caption("For real units, drag a line on the picture along something of known length.")
+        return
+
+    def change(name: str, value: Any) -> None:
+        marks.ruler = marks.ruler and replace(marks.ruler, **{name: value})
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        label, limits = (
+            f"The line of {math.dist(ruler.start, ruler.end):,.0f} px is",
+            {"min_value": 1e-9, "max_value": 1e9},
+        )
+        set_length, set_unit = partial(change, "length"), partial(change, "unit")
+        widgets.control(
+            st.number_input, label, "length", float(ruler.length), set_length, step=1.0, format="%g", **limits
+        )
+        widgets.control(st.selectbox, "Unit", "unit", ruler.unit, set_unit, options=UNITS, width=85)
+        st.button("Remove", on_click=setattr, args=(marks, "ruler", None))
