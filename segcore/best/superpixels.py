@@ -42,13 +42,15 @@ class Superpixels:
         """Spread bool (n,) over the cells."""
         return np.append(chosen, False)[self.labels]
 
-    def blur(self, values: np.ndarray) -> np.ndarray:
+    def blur(self, values: np.ndarray, times: int = 1) -> np.ndarray:
         """Average each region's value (n,) with its neighbors', weighted by their contact."""
         ends = np.concatenate([self.first, self.second])
         others = np.concatenate([self.second, self.first])
         contact = np.tile(self.contact, 2)
-        total = values + np.bincount(ends, contact * values[others], len(self))
-        return total / (1 + np.bincount(ends, contact, len(self)))
+        weight = 1 + np.bincount(ends, contact, len(self))
+        for _ in range(times):
+            values = (values + np.bincount(ends, contact * values[others], len(self))) / weight
+        return values
 
     def mean_of(self, values: np.ndarray) -> np.ndarray:
         """Each region's mean (n,) of one value per cell."""

@@ -1,0 +1,137 @@
+"""Finding the skin among a photo's regions.
+
+Wood and beige share the colors of skin, so no color rule can draw the mask. The rule only proposes
+seeds. A candidate grows from them as it would from a user's patch, and is then judged as a whole.
+The weights come from logistic regressions on the tuning photos (docs/best-masks.md).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from segcore.best.evidence import CERTAIN, Scene
+from segcore.best.graph import label_pieces
+
+# Skin of every tone has about the same hue and saturation once shading is discounted.
+SKIN_HUE = 29  # degrees from redness toward yellowness
+SKIN_SATURATION, SATURATION_SPREAD = 0.76, 0.24
+CANDIDATES = 3
+LEAST_PROMISE = 0.02
+SURELY_NOT_SKIN = -5  # log odds
+BEYOND_AN_EDGE = 0.4  # path cost
+SURELY_SKIN = 3  # a candidate's score
+
+
+@dataclass(frozen=True)
+class Candidate:
+    regions: np.ndarray  # bool (n,)
+    score: float  # the log odds that it is skin
+
+
+def search_skin(scene: Scene) -> np.ndarray:
+    """The skin regions, bool (n,): the best candidate if it passes, and any other that is surely skin."""
+    candidates = SkinSearch(scene).candidates()
+    best = max((candidate.score for candidate in candidates), default=0)
+    skin = np.zeros(len(scene.regions), bool)
+    for candidate in candidates:
+        if candidate.score > 0 and candidate.score >= min(best, SURELY_SKIN):
+            skin |= candidate.regions
+    return skin
+
+
+class SkinSearch:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.regions = scene, scene.regions
+        _, redness, yellowness = self.regions.color.T
+        self.saturation = np.hypot(redness, yellowness)
+        self.hue_offset = (np.degrees(np.arctan2(yellowness, redness)) - SKIN_HUE + 180) % 360 - 180
+        hue_spread = 6 + 2.5 / (self.saturation + 0.02)  # near gray, a tint of the light turns the hue far
+        self.sigmas_from_skin = np.hypot(
+            self.hue_offset / hue_spread, (self.saturation - SKIN_SATURATION) / SATURATION_SPREAD
+        )
+        self.log_odds = self._log_odds_alone()
+        self.chance = scipy.special.expit(self.log_odds)
+
+    def candidates(self) -> list[Candidate]:
+        """Separate things that may be skin, each grown from the most promising place that is left."""
+        chance = self.chance
+        taken = np.zeros(len(self.regions), bool)
+        found: list[Candidate] = []
+        for _ in range(CANDIDATES):
+            promise = chance * self.regions.blur(chance, times=4)
+            peak = int(promise.argmax())
+            if promise[peak] < LEAST_PROMISE:
+                break
+            seeds = self._seeds_around(peak, promise)
+            grown = self._grow(seeds)
+            # One that runs into an earlier candidate is only that candidate's shadow or fringe.
+            if self.regions.area @ (grown & taken) < 0.1 * (self.regions.area @ grown):
+                found.append(Candidate(grown, self._score(grown, promise[peak])))
+                taken |= grown
+            chance = np.where(grown | seeds, 0, chance)
+        return found
+
+    def _log_odds_alone(self) -> np.ndarray:
+        """How much each region looks like skin, before anything is known about this photo's skin."""
+        scene, regions = self.scene, self.regions
+        lightness, redness, _ = regions.color.T
+        rows, columns = (np.linspace(-1, 1, length) ** 2 for length in regions.labels.shape)
+        off_center = regions.mean_of(rows[:, None] + columns)
+        frame_redness = regions.frame @ redness / regions.frame.sum() if regions.frame.any() else 0
+        frequency_on_frame = scene.likeness(regions.frame) / scene.commonness
+        return (
+            3 * np.clip(redness - frame_redness, -0.5, 0.4)
+            - 1.45 * self.sigmas_from_skin
+            - 0.6 * np.log(frequency_on_frame + 0.05)
+            - 2.2 * off_center
+            - 1.5 * scene.log_roughness
+            - 0.4 * np.log(scene.commonness)
+            - 4.4 * np.maximum(0, 2 - lightness)  # under an intensity of 40, hue is mostly noise
+            - 4.2
+        )
+
+    def _seeds_around(self, peak: int, promise: np.ndarray) -> np.ndarray:
+        color = self.regions.color
+        alike = np.linalg.norm((color - color[peak]) * [0.5, 1, 1], axis=1) < 0.15
+        pieces = label_pieces(self.regions, alike & (promise >= promise[peak] / 2))
+        return pieces == pieces[peak]
+
+    def _grow(self, seeds: np.ndarray) -> np.ndarray:
+        """Cut out what the seeds lie on, then again from the most skin-like part of that."""
+        scene, regions = self.scene, self.regions
+        far = scene.distances(np.where(seeds, 0, 2 * BEYOND_AN_EDGE)) > BEYOND_AN_EDGE
+        on_background = regions.area * (far & (self.log_odds < SURELY_NOT_SKIN))
+        draft = scene.divide(regions.area * seeds, on_background)
+
+        depth = self.chance * regions.blur(self.chance * draft)
+        core = draft & (depth >= np.quantile(depth[draft], 0.6))
+        on_skin = regions.area * core
+        # Unlike objects in general, one person's skin keeps to one hue, and it is smoother than hair.
+        turn = np.abs(self.hue_offset - np.average(self.hue_offset, weights=on_skin))
+        rougher = regions.blur(scene.log_roughness) - np.average(scene.log_roughness, weights=on_skin)
+        evenness = 1.8 - 0.15 * np.minimum(turn, 15) - 2 * np.maximum(rougher, 0)
+        return scene.cut(scene.log_odds(on_skin, on_background * ~core) + evenness + CERTAIN * core)
+
+    def _score(self, grown: np.ndarray, promise: float) -> float:
+        """The log odds that a whole candidate is skin."""
+        regions = self.regions
+
+        def mean(values: np.ndarray) -> float:
+            return float(np.average(values, weights=regions.area * grown))
+
+        solidity = mean(regions.blur(grown.astype(float), times=2))  # low for specks and fringes
+        too_orange = max(0, mean(regions.rgb[:, 0] - regions.rgb[:, 2]) - 100)
+        too_pink = max(0, -mean(self.hue_offset) - 5)
+        # An arm crosses the frame once. A table or a wall runs along it.
+        too_framed = max(0, regions.frame @ grown / max(regions.frame.sum(), 1) - 0.2)
+        return float(
+            6 * promise
+            + 8.3 * solidity
+            - mean(self.sigmas_from_skin)
+            - 1.9 * max(mean(self.scene.log_roughness), -3.3)
+            - 0.1 * too_orange
+            - 0.12 * too_pink
+            - 7 * too_framed
+            - 13.7
+        )
