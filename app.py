@@ -9,7 +9,7 @@ frame.begin("Color Segmentation Lab", computes=False)
 st.title("Color Segmentation Lab", anchor=False)
 st.write(
     "Pick out an object by its color, or find the skin in a photo of a hand, exactly as two class exercises "
-    "define it. Use your own phone photo, look inside each method, measure what it found, and hand in a report."
+    "define it. Use your own photo, look inside each method, measure what it found, and hand in a report."
 )
 
 chromaticity, kmeans = st.columns(2, gap="large")

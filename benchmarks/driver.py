@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 SEGLAB = (sys.executable, "-c", "from seglab.launcher import main; main()")
 CHROMATICITY, KMEANS = "/Chromaticity", "/Repetitive_k-means"
 PROJECTOR = {"width": 1366, "height": 768}
-PATIENCE_MS = 180_000  # the very first start compiles
+PATIENCE_MS = int(os.environ.get("PM", 120_000))  # the very first start compiles
 
 Fractions = tuple[float, float]
 
@@ -101,7 +101,7 @@ class Visit:
         self.page.wait_for_function(
             """quiet => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                if (!idle || document.querySelector('[data-testid="stFileChip"]')) window.busyAt = performance.now();
+                if (!idle) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > quiet;
             }""",
             arg=quiet_ms,
@@ -110,7 +110,7 @@ class Visit:
 
     def press(self, name: str) -> "Visit":
         """Click the button, choice, tab, link or checkbox with this text."""
-        text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}\s*$")  # an icon's name may come first
+        text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}([a-z]+_[a-z]+)?\s*$")  # with icons' names
         self.page.locator("button, a, [role=tab], label", has_text=text).locator("visible=true").first.click()
         return self.settle()
 

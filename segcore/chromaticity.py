@@ -31,7 +31,7 @@ def rg(colors: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Gaussian:
-    """Independent normal densities of r and g. `mean` and `std` are each (r, g), fitted to `pixels` pixels."""
+    """Independent normal densities of r and g. `mean` and `std` are each (r, g), from `pixels` pixels."""
 
     mean: np.ndarray
     std: np.ndarray
@@ -67,7 +67,7 @@ class Gaussian:
         return math.sqrt(2 * max(0, math.log10(self.peak) - self._log10(threshold)) / LOG10_E)
 
     def ladder(self, *, write_up: bool = False) -> list[float]:
-        """Five falling thresholds. The write-up's own five apply to the density divided by `pixels` squared."""
+        """Five falling thresholds. The write-up's own apply to the density divided by `pixels` squared."""
         if checks.flag("write_up", write_up):
             return [threshold * self.pixels**2 for threshold in WRITE_UP_LADDER]
         return [self.density_at(sigmas) for sigmas in LADDER_SIGMAS]

@@ -46,7 +46,8 @@ def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:
 
 def labels_png(photo: Photo, solutions: Solutions) -> bytes:
     """Each pixel's most probable cluster, as a palette PNG whose index is the cluster's."""
-    labels = photo.paint(checks.instance("solutions", solutions, Solutions).verdict(photo).cluster)
+    verdict = checks.instance("solutions", solutions, Solutions).verdict(photo)
+    labels = photo.paint(verdict.cluster)
     image = Image.fromarray(photo.hide(labels, HIDDEN_LABEL))
     image.putpalette(bytes.fromhex("".join(CLUSTER_COLORS).replace("#", "") + "000000"))
     return _png(image, transparency=HIDDEN_LABEL)

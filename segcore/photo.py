@@ -173,7 +173,7 @@ def average_down(rgb: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         top, bottom = rows.start * step, min(rows.stop * step, height)
         strip = Image.fromarray(rgb[int(top) : int(np.ceil(bottom))])
         box = (0, top - int(top), width, bottom - int(top))
-        small[rows] = strip.resize((shape[1], rows.stop - rows.start), Image.Resampling.BOX, box)
+        small[rows] = np.asarray(strip.resize((shape[1], rows.stop - rows.start), Image.Resampling.BOX, box))
 
     in_threads(shrink, slices(shape[0], max(1, int(500_000 / (width * step)))))
     return small

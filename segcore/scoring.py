@@ -46,7 +46,8 @@ def score_mask(mask: np.ndarray, reference: np.ndarray) -> Score:
     mask = checks.mask("mask", mask)
     if getattr(reference, "dtype", None) not in (bool, np.uint8) or reference.shape != mask.shape:
         raise InputError(
-            f"reference must be a bool or uint8 array of shape {mask.shape}, got {checks.describe(reference)}."
+            f"reference must be a bool or uint8 array of shape {mask.shape}, "
+            f"got {checks.describe(reference)}."
         )
     hits = extra = wanted = 0
     for rows in slices(len(mask), 64):

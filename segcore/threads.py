@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 
+from segcore import checks
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -47,7 +49,9 @@ def thread_count() -> int:
 
 def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: Progress | None = None) -> list[R]:
     """`work(task)` for every task, with the results in order."""
-    if len(tasks) == 1 and progress is None:
+    if progress is not None:
+        checks.function("progress", progress)
+    elif len(tasks) == 1:
         return [work(tasks[0])]
     results = []
     pool = ThreadPoolExecutor(thread_count())

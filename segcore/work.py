@@ -95,6 +95,15 @@ class Work:
     solutions: Solutions | None = None
     notes: str = ""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.settings, ChromaticitySettings | KMeansSettings):
+            raise InputError(
+                "settings must be ChromaticitySettings or KMeansSettings, "
+                f"got {checks.describe(self.settings)}."
+            )
+        checks.instance("photo", self.photo, str)
+        checks.instance("notes", self.notes, str)
+
     @property
     def skin(self) -> tuple[int, ...]:
         """The skin clusters of the fitted solutions: the user's choice, or else the suggestion."""
@@ -104,7 +113,7 @@ class Work:
         return chosen.get(self.solutions.k, self.solutions.suggested_skin)
 
     def mask(self, photo: Photo) -> np.ndarray:
-        """Apply the fitted colors to any photo: the histogram's if that is the method, else the Gaussian's."""
+        """Apply the fitted colors to any photo: the histogram if that is the method, else the Gaussian."""
         if isinstance(self.settings, KMeansSettings):
             if self.solutions is not None:
                 return self.solutions.skin_mask(photo, self.skin, self.settings.threshold)

@@ -74,12 +74,12 @@ def _work(document: dict[str, Any]) -> Work:
         raise InputError("it has only one of gaussian and histogram.")
     return Work(
         settings=_complete(kind, document["settings"]),
-        photo=checks.instance("photo", document["photo"], str),
+        photo=document["photo"],
         marks={digest: _marks(marks) for digest, marks in document["marks"].items()},
         gaussian=None if gaussian is None else _gaussian(gaussian),
         histogram=None if histogram is None else _histogram(histogram),
         solutions=None if solutions is None else _solutions(solutions),
-        notes=checks.instance("notes", document["notes"], str),
+        notes=document["notes"],
     )
 
 

@@ -4,6 +4,7 @@ A key always holds the digest of the photo's whole file, so a visitor can only r
 that they have themselves, and no entry can stand for another input. Values must not be changed.
 """
 
+import hashlib
 import sys
 import threading
 from collections import Counter, OrderedDict
@@ -29,6 +30,7 @@ class ByteCache:
         self._lock = threading.RLock()
 
     def get(self, key: Hashable) -> Any:
+        key = _digest(key)
         with self._lock:
             if key not in self._entries:
                 return None
@@ -36,7 +38,7 @@ class ByteCache:
             return self._entries[key][0]
 
     def put(self, key: Hashable, value: object) -> None:
-        blocks = memory_blocks(value)
+        key, blocks = _digest(key), memory_blocks(value)
         with self._lock:
             if key in self._entries:
                 return
@@ -55,6 +57,11 @@ class ByteCache:
                     if not self._users[block]:
                         del self._users[block]
                         self.held -= size
+
+
+def _digest(key: Hashable) -> bytes:
+    """A key may hold long brush strokes, which would stay in memory uncounted. Its repr must be complete."""
+    return hashlib.sha256(repr(key).encode()).digest()
 
 
 def memory_blocks(value: object) -> dict[int, int]:

@@ -53,22 +53,29 @@ def draw_patches(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall", horizontal_alignment="distribute"):
         widgets.choice("Tool", state, "tool", TOOLS, label_visibility="collapsed")
         with st.container(horizontal=True, gap="xsmall", width="content"):
-            st.button("Undo", on_click=desk.undo, disabled=not desk.history)
+            st.button("Undo", size="small", on_click=desk.undo, disabled=not desk.history)
             st.button(
-                "Clear", on_click=desk.set_patches, args=((),), disabled=not desk.marks_on(source).patches
+                "Clear",
+                size="small",
+                on_click=desk.set_patches,
+                args=((),),
+                disabled=not desk.marks_on(source).patches,
             )
     _canvas(desk, state, window)
-    with st.container(horizontal=True, gap="small", vertical_alignment="bottom"):
-        roles = {False: "Object", True: "Background"}
-        about = "Only the best mask uses background patches."
+    left, right = st.columns(2, wrap=False)
+    with left:
+        roles, about = {False: "Object", True: "Background"}, "Only the best mask uses background patches."
         widgets.choice("Patches mark the", state, "background", roles, help=about)
-        zooms = [2**step for step in range(10) if max(source.view.shape) >> step >= SMALLEST_WINDOW]
-        if len(zooms) > 1:
-            widgets.bound(st.select_slider, "Zoom", state, "zoom", options=zooms, format_func="{}×".format)
         if state.tool == "freedraw":
             widgets.bound(st.slider, "Brush size", state, "brush", min_value=2, max_value=80)
-    if state.zoom > 1:
-        _overview(source, state, window)
+    with right:
+        zooms = [2**step for step in range(10) if max(source.view.shape) >> step >= SMALLEST_WINDOW]
+        if len(zooms) > 1:
+            about = "Once zoomed in, click the small photo below to move the view."
+            options = {"options": zooms, "format_func": "{}×".format, "help": about}
+            widgets.bound(st.select_slider, "Zoom", state, "zoom", **options)
+        if state.zoom > 1:
+            _overview(source, state, window)
     if state.tool == "edit":
         st.caption("Click a patch, then drag it or its handles. The bin on the photo deletes it.")
 
@@ -90,7 +97,8 @@ def _canvas(desk: Desk, state: Easel, window: Window) -> None:
     # Given to the canvas itself, the photo would be blurred, and would cause one more rerun on loading.
     backdrop = cache.remember(("backdrop", source.digest, window), lambda: _backdrop(source, window))
     st.html(
-        f"<style>.st-key-canvas {{--canvas-aspect: {width / height}; background-image: url({backdrop})}}</style>"
+        f"<style>.st-key-canvas {{--canvas-aspect: {width / height}; "
+        f"background-image: url({backdrop})}}</style>"
     )
     brushing = state.tool == "freedraw"
     with st.container(key="canvas"):
@@ -122,5 +130,12 @@ def _overview(source: Source, state: Easel, window: Window) -> None:
         state.center = center
 
     box = (window.left, window.top), (window.left + window.width, window.top + window.height)
-    st.caption("Click the small photo to move the zoomed view.")
-    pointer(source.view.picture, "Overview", source.view.shape, move, key="overview", box=box, tallest=20)
+    pointer(
+        source.view.picture,
+        "Click to move the view",
+        source.view.shape,
+        move,
+        key="overview",
+        box=box,
+        tallest=15,
+    )

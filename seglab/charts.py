@@ -49,7 +49,8 @@ def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str, *, ke
 def size_heat_maps(shape: tuple[int, int], tallest: int) -> None:
     """Give this page's heat maps the photo's aspect, up to a height in percent of the window's."""
     st.html(
-        f'<style>[class*="st-key-heat-"] {{aspect-ratio: {shape[1] / shape[0]}; max-height: {tallest}vh}}</style>'
+        f'<style>[class*="st-key-heat-"] {{aspect-ratio: {shape[1] / shape[0]}; '
+        f"max-height: {tallest}vh}}</style>"
     )
 
 
@@ -60,5 +61,9 @@ def curves(x: np.ndarray, lines: Mapping[str, Sequence[float]], at: float, x_tit
         for (name, y), color in zip(lines.items(), CLUSTER_COLORS, strict=False)
     ]
     mark = {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "line": {"dash": "dot", "color": "gray"}}
-    layout = {"xaxis": axis(x_title), "yaxis": axis("Score", range=[0, 1.02]), "hovermode": "x unified"}
+    layout: dict[str, Any] = {
+        "xaxis": axis(x_title),
+        "yaxis": axis("Score", range=[0, 1.02]),
+        "hovermode": "x unified",
+    }
     return figure(traces, shapes=[mark], height=260, legend={"orientation": "h", "y": 1.15}, **layout)

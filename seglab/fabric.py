@@ -88,7 +88,7 @@ def _to_patch(shape: Shape, window: Window) -> Patch:
         width = shape["strokeWidth"] if is_path else 0
     name = {"Rect": "rectangle", "Circle": "ellipse", "Polygon": "polygon", "Path": "brush"}[kind]
     matrix = (window.to_photo @ placement)[:2].T.ravel().round(5)
-    return Patch(name, matrix.tolist(), points.tolist(), width, COLORS[True] in shape["stroke"])
+    return Patch(name, matrix.tolist(), tuple(map(tuple, points)), width, COLORS[True] in shape["stroke"])
 
 
 def _placement(shape: Shape) -> np.ndarray:

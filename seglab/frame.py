@@ -37,4 +37,4 @@ def begin(title: str, *, computes: bool = True) -> None:
 
 def picture(name: str, alt: str) -> None:
     data = base64.b64encode((FRONTEND / name).read_bytes()).decode()
-    st.html(f'<figure><img src="data:image/jpeg;base64,{data}" alt="{alt}"></figure>')
+    st.html(f'<figure><img src="data:image/jpeg;base64,{data}" alt="{alt}" style="--aspect: 1.5"></figure>')

@@ -22,8 +22,9 @@ def notice(text: str, kind: str = "info") -> Markup:
 
 def figure(picture: bytes, alt: str, caption: object = None) -> Markup:
     return Markup(
-        '<figure><img src="{}" alt="{}" decoding="sync"><figcaption>{}</figcaption></figure>'
-    ).format(pictures.data_uri(picture), alt, alt if caption is None else caption)
+        '<figure><img src="{}" alt="{}" style="--aspect: {:.5f}" decoding="sync">'
+        "<figcaption>{}</figcaption></figure>"
+    ).format(pictures.data_uri(picture), alt, pictures.aspect(picture), alt if caption is None else caption)
 
 
 def gallery(figures: Iterable[object], columns: int) -> Markup:

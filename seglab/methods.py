@@ -45,7 +45,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Method(ABC):
-    """One method with its settings on one photo. It never changes, so a download can be built from it later."""
+    """One method with its settings on one photo. It never changes, so a download can use it later."""
 
     source: Source
 

@@ -25,9 +25,15 @@ def decoded(picture: bytes) -> np.ndarray:
     return np.asarray(Image.open(io.BytesIO(picture)))
 
 
+def aspect(picture: bytes) -> float:
+    width, height = Image.open(io.BytesIO(picture)).size
+    return width / height
+
+
 def data_uri(picture: bytes) -> str:
     """Inline, a picture needs no second request, and has no address that another visitor could open."""
-    return f"data:image/{'png' if picture.startswith(b'PNG', 1) else 'jpeg'};base64,{base64.b64encode(picture).decode()}"
+    kind = "png" if picture.startswith(b"PNG", 1) else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def flatten(photo: segcore.Photo) -> np.ndarray:
@@ -52,10 +58,13 @@ def numbered(rgb: np.ndarray, places: np.ndarray) -> np.ndarray:
     image = Image.fromarray(rgb)
     scale = 640 / max(image.size)  # a tiny photo has no room for digits
     image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(20)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(30)
     for number, (row, column) in reversed(list(enumerate(places, 1))):
-        place = (column * image.width, row * image.height)
-        draw.text(place, str(number), OUTLINE, font, anchor="mm", stroke_width=3, stroke_fill="black")
+        place = (
+            min(max(column * image.width, 16), image.width - 16),
+            min(max(row * image.height, 16), image.height - 16),
+        )
+        draw.text(place, str(number), "white", font, anchor="mm", stroke_width=3, stroke_fill="black")
     return np.asarray(image)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 import segcore
 from seglab.photos import Source
+from seglab.pointer import Point
 from seglab.samples import sample
 
 UNDO_STEPS = 100
@@ -33,6 +34,8 @@ class Extras:
     resolution: int = 25
     brightness: int = 100
     tint: int = 0
+    lines: dict[str, tuple[Point, Point]] = field(default_factory=dict)  # by photo, with no length yet
+    unit: str = "mm"
     min_area: int | None = None
     references: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # by photo
     batch: list[tuple[str, bytes]] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """Streamlit's widgets, tied to values that outlive them."""
 
 import functools
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ParamSpec
@@ -12,6 +13,7 @@ from seglab import markup, status
 
 P = ParamSpec("P")
 
+TYPING_SECONDS = 0.4
 _DEFAULT_ARGUMENT = {"segmented_control": "default", "pills": "default"}
 
 
@@ -45,6 +47,16 @@ def download(label: str, file_name: str, build: Callable[[], bytes], **options: 
     """A button whose file is built only when it is clicked, in another thread: `build` reads no state."""
     options = {"icon": ":material/download:", "key": f"download-{label}"} | options
     st.download_button(label, build, file_name, on_click="ignore", **options)
+
+
+def after_typing(build: Callable[[], bytes]) -> Callable[[], bytes]:
+    """For a download beside a text field. The click also sends the text, and would otherwise overtake it."""
+
+    def patiently() -> bytes:
+        time.sleep(TYPING_SECONDS)
+        return build()
+
+    return patiently
 
 
 def say(text: str, kind: str = "info") -> None:

@@ -56,7 +56,7 @@ def _fill(
         for axis in range(3):
             low, high, total = 255, 0, 0
             for i in range(size):
-                level = np.int64(colors[min(start + i, end - 1), axis])
+                level = int(colors[min(start + i, end - 1), axis])
                 levels[box, axis * size + i] = level
                 low, high, total = min(low, level), max(high, level), total + level * weights[box, i]
                 squares += level * level * weights[box, i]

@@ -130,7 +130,7 @@ def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> tuple[bool, b
 
 @kernel
 def _move(new: np.ndarray, rows: np.ndarray, sums: np.ndarray, centroids: np.ndarray) -> bool:
-    """Take over `new[rows]` as the sums, and tell whether they differ. An empty cluster keeps its centroid."""
+    """Take over `new[rows]` as the sums, and tell if they differ. An empty cluster keeps its centroid."""
     changed = False
     for j, axis in np.ndindex(sums.shape):
         changed |= sums[j, axis] != new[rows[j], axis]

@@ -142,8 +142,6 @@ def cluster_colors(
         checks.integer("seed", seed, 0, MAX_SEED),
         checks.choice("align", align, alignment.ALIGNMENTS),
     )
-    if progress is not None:
-        checks.function("progress", progress)
     table = _in_space(checks.instance("table", table, ColorTable), checks.choice("space", space, SPACES))
     if len(table) < k:
         raise InputError(

@@ -1,6 +1,8 @@
 """From a file to a `Photo`: upright, 8 bits a channel, sRGB."""
 
 import warnings
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -28,7 +30,7 @@ _AS_STORED = {
 
 
 def read_photo(source: Source) -> Photo:
-    """Read a path or the bytes of an image file. Raises `InputError` with the cause if that cannot be done."""
+    """Read a path or the bytes of an image file. Raises `InputError` with the cause if it cannot."""
     data = header.file_bytes(source)
     image = header.open_image(data)
     need, room = header.peak_bytes(image), free_memory()
@@ -66,13 +68,22 @@ def _decode(image: Image.Image, data: bytes) -> Photo:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image.load()
     image.load()
-    # Read after loading: the TIFF decoder turns the pixels itself and drops the tag.
-    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    profile = profiles.declared_profile(image)
+    orientation, interoperability = _camera_tags(image)
+    profile = profiles.declared_profile(image, interoperability)
     image, depth_notes = depth.to_eight_bits(image, packing, lambda: header.open_image(data))
     convert, color_notes = profiles.converter(image.mode, profile)
     rgb, visible = _upright_arrays(image, convert, _AS_STORED.get(orientation, (1, 1, False)))
     return adopt(rgb, visible, (*notes, *depth_notes, *color_notes))
+
+
+def _camera_tags(image: Image.Image) -> tuple[Any, Any]:
+    """The orientation and the interoperability index, read after loading: a TIFF is turned as it loads."""
+    orientation = index = None
+    with suppress(Exception):  # damaged EXIF must not cost the photo
+        exif = image.getexif()
+        orientation = exif.get(ExifTags.Base.Orientation)
+        index = exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
+    return orientation, index
 
 
 def _upright_arrays(

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import Image, ImageCms
 
 Convert = Callable[[Image.Image], Image.Image]
 
@@ -47,14 +47,13 @@ def icc_profile(name: str) -> bytes:
     return header.ljust(128, b"\0") + table + b"".join(tags.values())
 
 
-def declared_profile(image: Image.Image) -> bytes | None:
+def declared_profile(image: Image.Image, interoperability: object) -> bytes | None:
     """The embedded profile, or one for the space that a HEIC's color tag or a camera's EXIF names."""
     if image.info.get("icc_profile"):
         return bytes(image.info["icc_profile"])
     name = _H273_PRIMARIES.get((image.info.get("nclx_profile") or {}).get("color_primaries", 0))
-    exif = image.getexif()
-    if ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif):
-        name = "Adobe RGB" if exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03" else name
+    if interoperability == "R03":  # the DCF standard's mark
+        name = "Adobe RGB"
     return icc_profile(name) if name else None
 
 

@@ -27,7 +27,10 @@ def marked(
 
 
 def _patches_code(patches: Patches) -> str:
-    lines = "".join(f"    segcore.{patch!r},\n" for patch in patches)
+    lines = ""
+    for patch in patches:
+        given = ", ".join(f"{name}={value!r}" for name, value in vars(patch).items() if value)
+        lines += f"    segcore.Patch({given}),\n"
     return f"patches = [\n{lines}]\ninside = segcore.rasterize(patches, photo.shape)\n"
 
 
@@ -140,7 +143,8 @@ class CutOut(Method):
     def code(self) -> str:
         options = "".join(f", {name}=True" for name, chosen in self.options.items() if chosen)
         return (
-            f"{_patches_code(self.patches)}outside = segcore.rasterize(patches, photo.shape, background=True)\n"
+            f"{_patches_code(self.patches)}"
+            "outside = segcore.rasterize(patches, photo.shape, background=True)\n"
             f"mask = segcore.cut_out(photo, inside, outside{options})"
         )
 

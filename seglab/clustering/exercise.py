@@ -7,9 +7,10 @@ from typing import Any
 from segcore import KMeansSettings
 from seglab import markup, pictures, probe, report
 from seglab.clustering import inside, model, results, sidebar
+from seglab.methods import Method
 from seglab.photos import Source
 from seglab.session import Desk
-from seglab.tabs.exercise import Exercise
+from seglab.tabs.exercise import Exercise, Methods
 
 FORMULAS = {
     "Each pixel x goes to its nearest centroid": r"\ell(x) = \arg\min_i \| x - c_i \|^2",
@@ -21,11 +22,16 @@ FORMULAS = {
 
 
 def exercise(desk: Desk[KMeansSettings]) -> Exercise:
-    methods = {
+    methods: Methods = {
         "kmeans": ("Skin clusters", model.cluster_skin),
         "best": (model.FoundSkin.title, model.found_skin),
     }
-    return Exercise("Repetitive k-means", desk, methods, _fitted, _sections)
+    return Exercise("Repetitive k-means", desk, methods, _fitted, _sections, _other_ks)
+
+
+def _other_ks(desk: Desk[KMeansSettings]) -> list[Method]:
+    others = [k for k in desk.settings.ks if k != model.shown_k(desk.settings)]
+    return [model.cluster_skin(desk, k=k) for k in others if k <= len(desk.source.view.table)]
 
 
 def _fitted(desk: Desk[KMeansSettings]) -> dict[str, Any]:

@@ -74,11 +74,10 @@ def solutions(desk: Desk[KMeansSettings]) -> None:
         st.html(markup.tag("b", "Where the runs disagree"))
         st.caption(f"All runs agree on {markup.percent(votes.unanimous)} of the pixels.")
         charts.size_heat_maps(desk.source.view.shape, 45)
-        against = runs.runs - votes.maps.max(axis=0)
-        charts.heat_map(
-            against, votes.visible, runs.runs, "runs disagree", key="doubt", alt="Where runs disagree"
-        )
-        st.html(markup.scale("Runs against the majority", runs.runs))
+        against = (runs.runs - votes.maps.max(axis=0)) * votes.visible
+        most = max(1, int(against.max()))
+        charts.heat_map(against, votes.visible, most, "runs disagree", key="doubt", alt="Where runs disagree")
+        st.html(markup.scale("Runs against the majority", most))
         model.cluster_skin(desk).offer(
             "Labels", "labels.png", lambda photo: segcore.labels_png(photo, runs.solutions)
         )
@@ -146,7 +145,7 @@ def ease_tables(desk: Desk[KMeansSettings]) -> Markup:
     return markup.join(
         [
             markup.table(["Photo", "Skin to background, in RGB", "Colors in common"], apart),
-            markup.notice("Skin is the best mask here. Far apart, with little in common, is easy.", "quiet"),
+            markup.notice("Skin is the best mask here; the distance is in standard deviations.", "quiet"),
             markup.table(
                 ["Photo", "k", "Solutions", "Runs in the commonest", "Pixels all runs agree on"], stable
             ),

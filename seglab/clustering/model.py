@@ -98,7 +98,7 @@ class ClusterSkin(Method):
 
     def sketch(self) -> Sketch:
         votes = tally(self.source, self.solutions)
-        cluster, count = np.indices(votes.pixels.shape)
+        cluster, count = np.meshgrid(*map(range, votes.pixels.shape), indexing="ij")
         cells = Verdict(cluster, count, self.solutions.k, self.solutions.runs).is_skin(
             self.skin, self.threshold
         )

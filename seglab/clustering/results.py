@@ -59,6 +59,10 @@ def _skin(desk: Desk[KMeansSettings]) -> None:
     method = model.cluster_skin(desk)
     sketch, k = method.sketch(), method.solutions.k
     choices = model.skin_choices(desk, desk.source, k)
+
+    def forget_choice() -> None:
+        choices.pop(k, None)
+
     views, controls = st.container(key="beside-skin").columns([3, 2])
     views.html(markup.gallery([method.overlay_figure(sketch, ""), method.mask_figure(sketch, "")], 2))
     with controls:
@@ -77,7 +81,7 @@ def _skin(desk: Desk[KMeansSettings]) -> None:
         _threshold_slider(desk.settings)
         with st.container(horizontal=True, gap="xsmall"):
             method.offer_mask()
-            st.button("Suggest", on_click=choices.pop, args=(k, None), disabled=method.chosen is None)
+            st.button("Suggest", on_click=forget_choice, disabled=method.chosen is None)
     if not method.skin and method.chosen is None:
         widgets.say(NO_SKIN, "warning")
 

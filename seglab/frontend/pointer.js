@@ -17,7 +17,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   const [image, marks] = frame.children;
   if (image.src !== data.src) image.src = data.src;
-  image.alt = data.alt;
+  image.alt = frame.title = data.alt;
   frame.style.aspectRatio = `${data.width} / ${data.height}`;
   frame.style.width = `min(100%, ${(data.tallest * data.width) / data.height}vh)`;
   frame.style.touchAction = data.drags ? "none" : "auto";

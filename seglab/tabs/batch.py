@@ -18,7 +18,7 @@ MAX_FILES = 200
 
 
 def _row(name: str, data: bytes, rule: Rule) -> tuple[segcore.BatchRow, bytes]:
-    """A file's result and its picture for the contact sheet. It is cached, so an interrupted batch resumes."""
+    """A file's result and its picture for the contact sheet. Cached, so an interrupted batch resumes."""
     key = ("batch", hashlib.sha256(data).digest(), rule.key)
     if known := cache.small.get(key):
         return replace(known[0], name=name), known[1]

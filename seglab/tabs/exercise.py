@@ -10,6 +10,8 @@ from seglab import widgets
 from seglab.methods import Method
 from seglab.session import Desk
 
+Methods = Mapping[str, tuple[str, Callable[[Desk], Method]]]  # by `settings.method`: title and maker
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -17,9 +19,10 @@ class Exercise:
 
     title: str
     desk: Desk
-    methods: Mapping[str, tuple[str, Callable[[Desk], Method]]]  # by `settings.method`: title and maker
+    methods: Methods
     fitted: Callable[[Desk], dict[str, Any]]  # the fields of `Work` that hold the fitted colors
     report: Callable[[Desk], list[object]]  # the report's sections
+    variants: Callable[[Desk], list[Method]] = lambda _: []  # further methods that are only scored
 
     def method(self, desk: Desk | None = None) -> Method:
         """The one that the user measures and hands in."""

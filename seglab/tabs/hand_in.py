@@ -8,6 +8,7 @@ from functools import partial
 import streamlit as st
 
 import segcore
+from segcore.workfile import MAX_BYTES
 from seglab import report, widgets
 from seglab.methods import Method
 from seglab.session import Desk
@@ -71,6 +72,12 @@ def lent_colors_notice(desk: Desk) -> None:
             st.button("Stop using them", on_click=setattr, args=(desk, "opened", None))
 
 
+@widgets.fragment  # a full rerun would replace the download buttons under the click that ends the typing
+def _notes(desk: Desk) -> None:
+    about = "They go into the report and the saved work, as you typed them."
+    widgets.bound(st.text_area, "Your notes", desk, "notes", key=f"notes-{desk.name}", help=about)
+
+
 def hand_in(exercise: Exercise) -> None:
     desk = exercise.desk
 
@@ -80,18 +87,16 @@ def hand_in(exercise: Exercise) -> None:
         except segcore.InputError as error:
             desk.extras.message = f"{name}: {error} Nothing was changed.", "error"
 
-    about = "They go into the report and the saved work, as you typed them."
-    widgets.bound(st.text_area, "Your notes", desk, "notes", key=f"notes-{desk.name}", help=about)
+    _notes(desk)
     left, right = st.columns(2, vertical_alignment="bottom")
     with left, st.container(horizontal=True, gap="xsmall"):
-        # The desk is copied at the click, so that notes typed just before it are in the file.
         name = desk.source.file_name
-        widgets.download(
-            "Report", name("report.html"), lambda: report.build(exercise, snapshot(desk)), type="primary"
-        )
-        widgets.download("Save work", name("work.json"), lambda: saved_work(exercise, snapshot(desk)))
+        build = widgets.after_typing(lambda: report.build(exercise, snapshot(desk)))
+        widgets.download("Report", name("report.html"), build, type="primary")
+        build = widgets.after_typing(lambda: saved_work(exercise, snapshot(desk)))
+        widgets.download("Save work", name("work.json"), build)
     with right:
-        uploader("Open saved work", f"work-{desk.name}", receive)
+        uploader("Open saved work", f"work-{desk.name}", receive, max_upload_size=MAX_BYTES // 2**20)
     if desk.extras.message:
         widgets.say(*desk.extras.message)
     st.markdown("**Show the code**")

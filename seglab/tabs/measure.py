@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
@@ -12,6 +11,7 @@ import segcore
 from segcore.regions import UNITS
 from seglab import cache, markup, pictures, widgets
 from seglab.methods import Method
+from seglab.photos import Source
 from seglab.pointer import Point, pointer
 from seglab.session import Desk
 from seglab.tabs.exercise import Exercise
@@ -20,16 +20,18 @@ NUMBERED = 100
 SPECK = 1 / 5000  # of the photo; smaller regions are not listed unless asked for
 
 
-def _min_area(desk: Desk) -> int:
-    return desk.extras.min_area or math.ceil(math.prod(desk.source.view.shape) * SPECK)
+def _min_area(desk: Desk, source: Source) -> int:
+    return desk.extras.min_area or math.ceil(math.prod(source.view.shape) * SPECK)
 
 
 def regions_of(method: Method, desk: Desk) -> segcore.Regions:
+    min_area = _min_area(desk, method.source)
+
     def find() -> segcore.Regions:
         with method.source.full_size("Measuring the regions") as photo:
-            return segcore.measure_regions(photo, method.mask(photo), min_area=_min_area(desk))
+            return segcore.measure_regions(photo, method.mask(photo), min_area=min_area)
 
-    return cache.remember(("regions", method.key, _min_area(desk)), find)
+    return cache.remember(("regions", method.key, min_area), find)
 
 
 def numbered_overlay(method: Method, regions: segcore.Regions) -> bytes:
@@ -64,31 +66,36 @@ def measure(exercise: Exercise) -> None:
 
     def lay_ruler(start: Point, end: Point) -> None:
         if math.dist(start, end) > max(desk.source.view.shape) / 100:  # less is a click
-            marks.ruler = replace(ruler, start=start, end=end) if ruler else segcore.Ruler(start, end, 10.0)
+            desk.extras.lines[desk.source.digest] = start, end
+            marks.ruler = ruler and replace(ruler, start=start, end=end)
 
     left, right = st.columns(2)
     with left:
-        picture, line = numbered_overlay(method, regions), ruler and (ruler.start, ruler.end)
+        picture, line = numbered_overlay(method, regions), _line(desk)
         pointer(
             picture, "Numbered regions", desk.source.view.shape, lay_ruler, key="ruler", line=line, drags=True
         )
     with right:
         st.html(totals(regions, ruler))
-        _ruler_controls(marks)
+        _ruler_controls(desk)
         about = "Smaller regions count in the area, but are left out of the table."
         store = partial(setattr, desk.extras, "min_area")
         widgets.control(
             st.number_input,
             "Smallest region listed, px",
             "min-area",
-            _min_area(desk),
+            _min_area(desk, desk.source),
             store,
             min_value=1,
             help=about,
         )
         with st.container(horizontal=True, gap="xsmall"):
             name = desk.source.file_name("regions.csv")
-            widgets.download("CSV", name, lambda: _regions_csv(method, regions, ruler))
+            widgets.download(
+                "CSV",
+                name,
+                widgets.after_typing(lambda: _regions_csv(method, regions_of(method, desk), marks.ruler)),
+            )
             method.offer("Cut-out", "cutout.png", lambda photo: segcore.cutout_png(photo, method.mask(photo)))
             method.offer_mask()
     st.html(regions_table(regions, ruler))
@@ -98,22 +105,29 @@ def _regions_csv(method: Method, regions: segcore.Regions, ruler: segcore.Ruler 
     return segcore.table_csv({"file": [method.source.name] * len(regions), **regions.columns(ruler)})
 
 
-def _ruler_controls(marks: segcore.Marks) -> None:
-    if (ruler := marks.ruler) is None:
+def _ruler_controls(desk: Desk) -> None:
+    marks, line = desk.marks_on(desk.source), _line(desk)
+    if line is None:
         st.caption("For real units, drag a line on the picture along something of known length.")
         return
+    length, unit = (float(marks.ruler.length), marks.ruler.unit) if marks.ruler else (None, desk.extras.unit)
 
-    def change(name: str, value: Any) -> None:
-        marks.ruler = marks.ruler and replace(marks.ruler, **{name: value})
+    def set_length(length: float | None) -> None:
+        desk.extras.lines[desk.source.digest] = line
+        marks.ruler = segcore.Ruler(*line, length, desk.extras.unit) if length else None
 
+    def set_unit(unit: str) -> None:
+        desk.extras.unit = unit
+        marks.ruler = marks.ruler and replace(marks.ruler, unit=unit)
+
+    desk.extras.unit = unit
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        label, limits = (
-            f"The line of {math.dist(ruler.start, ruler.end):,.0f} px is",
-            {"min_value": 1e-9, "max_value": 1e9},
-        )
-        set_length, set_unit = partial(change, "length"), partial(change, "unit")
-        widgets.control(
-            st.number_input, label, "length", float(ruler.length), set_length, step=1.0, format="%g", **limits
-        )
-        widgets.control(st.selectbox, "Unit", "unit", ruler.unit, set_unit, options=UNITS, width=85)
-        st.button("Remove", on_click=setattr, args=(marks, "ruler", None))
+        options = {"min_value": 1e-9, "max_value": 1e9, "step": 1.0, "format": "%g", "placeholder": "Type it"}
+        label = f"Real length of the line ({math.dist(*line):,.0f} px)"
+        widgets.control(st.number_input, label, "length", length, set_length, **options)
+        widgets.control(st.selectbox, "Unit", "unit", unit, set_unit, options=UNITS, width=85)
+
+
+def _line(desk: Desk) -> tuple[Point, Point] | None:
+    ruler = desk.marks_on(desk.source).ruler
+    return (ruler.start, ruler.end) if ruler else desk.extras.lines.get(desk.source.digest)

@@ -37,7 +37,7 @@ def _mark(methods: list[Method], file: bytes) -> list[Marked]:
             mask, sweep = method.mask(photo), method.sweep()
             errors = pictures.errors(resample(mask, size), resample(reference, size))
             marked.append(
-                Marked(segcore.score_mask(mask, reference), errors, sweep and _curve(sweep, *sides))
+                Marked(segcore.score_mask(mask, reference), errors, _curve(sweep, *sides) if sweep else None)
             )
     return marked
 
@@ -68,21 +68,19 @@ def score(exercise: Exercise) -> None:
     if digest not in references:
         st.caption("Upload a picture of the right answer, with the object white and the background black.")
         return
-    (name, file), methods = references[digest], exercise.all_methods()
+    (name, file), methods = references[digest], exercise.variants(desk) + exercise.all_methods()
     widgets.say(f"Reference: {name}", "quiet")
     key = ("scores", segcore.file_digest(file), *(method.key for method in methods))
     results = list(zip(methods, cache.remember(key, lambda: _mark(methods, file)), strict=True))
     rows = [(m.title, *(f"{getattr(r.score, name):.3f}" for name in MEASURES.values())) for m, r in results]
     st.html(markup.table(["Method", *MEASURES], rows))
     figures = [markup.figure(result.errors, f"{method.title}: errors") for method, result in results]
-    st.container(key="beside-errors").html(markup.gallery(figures, 3) + markup.key(pictures.ERROR_COLORS))
-    swept = [
-        (method, sweep, r.curve) for method, r in results if (sweep := method.sweep()) and r.curve is not None
-    ]
-    for (method, sweep, curve), column in zip(swept, st.columns(max(len(swept), 1)), strict=False):
-        with column:
-            lines = dict(zip(MEASURES, curve, strict=True))
-            chart = charts.curves(
-                sweep.thresholds, lines, sweep.current, f"{method.title}: {sweep.title.lower()}"
-            )
-            charts.show(chart, f"{method.title}: scores against the threshold")
+    st.container(key="beside-errors").html(markup.gallery(figures, 4) + markup.key(pictures.ERROR_COLORS))
+    grid = st.grid(3, min_column_width=260)
+    for method, result in results:
+        if (sweep := method.sweep()) and result.curve is not None:
+            lines = dict(zip(MEASURES, result.curve, strict=True))
+            chart = charts.curves(sweep.thresholds, lines, sweep.current, sweep.title)
+            with grid.container():
+                st.html(markup.tag("b", method.title))
+                charts.show(chart, f"{method.title}: scores against the threshold")

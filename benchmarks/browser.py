@@ -1,0 +1,194 @@
+"""From a gesture to the painted result in Chromium, beside a bare app that has the same Streamlit settings."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from statistics import median
+
+import numpy as np
+from playwright.sync_api import Browser
+
+import segcore
+from benchmarks.driver import CHROMATICITY, KMEANS, SEGLAB, Visit, chromium, serve
+from benchmarks.timing import jpeg, ms, print_table, seconds
+
+BARE = (sys.executable, "-m", "streamlit", "run", "benchmarks/bare_app.py", "--server.address", "localhost")
+MASK, BARE_MASK, HEAT_MAP = 'img[alt$=": mask"]', '[data-testid="stImage"] img', ".heatmaplayer image"
+REPEATS = 9
+
+# Resolves in the frame after `count` pictures that were not there before have loaded. The clock starts when
+# the mouse is released, or when an upload's request ends.
+_WATCH = """([selector, count]) => {
+    const source = (e) => e.getAttribute("src") ?? e.getAttribute("href") ?? e.getAttribute("xlink:href");
+    const before = new Set([...document.querySelectorAll(selector)].map(source));
+    let start;
+    addEventListener("pointerup", () => (start = performance.now()), { capture: true, once: true });
+    new PerformanceObserver((list) => {
+        for (const entry of list.getEntries())
+            if (entry.name.includes("upload_file")) start ??= entry.responseEnd;
+    }).observe({ type: "resource" });
+    window.painted = new Promise((done, fail) => {
+        setTimeout(() => fail(new Error("nothing was painted")), 60000);
+        const look = () => {
+            const fresh = [...document.querySelectorAll(selector)]
+                .filter((e) => source(e) && !before.has(source(e)) && e.complete !== false);
+            if (fresh.length < count) requestAnimationFrame(look);
+            else setTimeout(() => done((performance.now() - start) / 1000));
+        };
+        look();
+    });
+}"""
+
+
+def until_painted(visit: Visit, act: Callable[[], object], selector: str, count: int = 1) -> float:
+    visit.page.evaluate(_WATCH, [selector, count])
+    act()
+    elapsed = float(visit.page.evaluate("window.painted"))
+    visit.settle(500)
+    return elapsed
+
+
+def slide(visit: Visit, label: str, step: int) -> None:
+    """Drag a slider's handle a little, left and right by turns, never to the same place."""
+    box = visit.slider(label).bounding_box()
+    assert box is not None
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    visit.page.mouse.move(x, y)
+    visit.page.mouse.down()
+    visit.page.mouse.move(x + (12 if step % 2 else -15), y, steps=2)
+    visit.page.mouse.up()
+
+
+def _sliding(visit: Visit, label: str, selector: str) -> float:
+    return median(until_painted(visit, partial(slide, visit, label, i), selector) for i in range(REPEATS))
+
+
+def _drawing(visit: Visit, selector: str) -> float:
+    places = [(0.1 + 0.08 * i, 0.85 - 0.08 * i) for i in range(REPEATS)]
+    strokes = [partial(visit.stroke, (x, y), (x + 0.1, y + 0.1)) for x, y in places]
+    return median(until_painted(visit, stroke, selector) for stroke in strokes)
+
+
+def _uploading(visit: Visit, files: list[bytes], mask: str) -> float:
+    sends = [partial(visit.send, ("photo.jpg", data)) for data in files]
+    return median(until_painted(visit, send, f"{mask}, {HEAT_MAP}", 11) for send in sends)
+
+
+def _bare(browser: Browser, url: str, kind: str) -> Visit:
+    visit = Visit(browser, url)
+    visit.page.goto(f"{url}/?kind={kind}")
+    visit.page.locator(BARE_MASK).wait_for()
+    return visit.settle(1500)
+
+
+def _start(
+    browser: Browser, command: tuple[str, ...], path: str, shown: str, env: dict[str, str] | None = None
+) -> float:
+    """From the command to the first sight of something."""
+    visit = Visit(browser, "")
+    began = time.perf_counter()
+    with serve(command, env=env) as server:
+        visit.page.goto(server.url + path, wait_until="commit")
+        visit.page.wait_for_function("shown => document.querySelector(shown)", arg=shown)
+        elapsed = time.perf_counter() - began
+        visit.page.context.close()
+    return elapsed
+
+
+def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterator[list[object]]:
+    def row(name: str, ours: float, other: float) -> list[object]:
+        return [name, ms(ours), ms(other), f"{ours / other:.2f}x"]
+
+    with serve() as ours, serve(BARE) as bare:
+        times = []
+        for data in (small, large[0]):
+            visit = Visit(browser, ours.url).open(CHROMATICITY).settle(6000).upload(("photo.jpg", data))
+            visit.drag((0.4, 0.55), (0.5, 0.65))
+            times.append((_sliding(visit, "Density over", MASK), _drawing(visit, MASK)))
+            visit.page.context.close()
+        bare_times = _sliding(_bare(browser, bare.url, "slider"), "Threshold", BARE_MASK)
+        yield row("Threshold moved, 12 MP, against bare", times[1][0], bare_times)
+        yield row(
+            "Stroke ended, 12 MP, against bare",
+            times[1][1],
+            _drawing(_bare(browser, bare.url, "canvas"), BARE_MASK),
+        )
+        yield row("Threshold moved, 12 MP against 0.3 MP", times[1][0], times[0][0])
+        yield row("Stroke ended, 12 MP against 0.3 MP", times[1][1], times[0][1])
+        uploads = _uploading(Visit(browser, ours.url).open(KMEANS).settle(1500), large[1:], MASK)
+        bare_uploads = _uploading(_bare(browser, bare.url, "upload"), large[1:], BARE_MASK)
+        yield row("12 MP upload to ten maps and the skin mask, against bare", uploads, bare_uploads)
+        for context in browser.contexts:
+            context.close()
+    for name, path in (("chromaticity", CHROMATICITY), ("k-means", KMEANS)):
+        starts = [
+            (_start(browser, SEGLAB, path, HEAT_MAP), _start(browser, BARE, "", HEAT_MAP)) for _ in range(3)
+        ]
+        yield row(f"Start to first heat map, {name}, against bare", *np.median(starts, axis=0))
+    for name, path, shown in (
+        ("home page", "", "figure img"),
+        ("status", KMEANS, ".status"),
+        ("result", KMEANS, MASK),
+    ):
+        with tempfile.TemporaryDirectory() as empty:
+            yield [
+                f"Very first start, to the {name}",
+                ms(_start(browser, SEGLAB, path, shown, {"NUMBA_CACHE_DIR": empty})),
+                "",
+                "",
+            ]
+
+
+def _tour(visit: Visit, data: bytes) -> Iterator[tuple[str, float]]:
+    """Each tab and download once, until the script has finished or the file has arrived."""
+
+    def timed(act: Callable[[], object]) -> float:
+        return max(0, seconds(act, 1) - 0.35)  # less the quiet that `settle` waits for
+
+    def downloading(*labels: str) -> Iterator[tuple[str, float]]:
+        return ((f"{page}: download {label}", seconds(partial(visit.download, label), 1)) for label in labels)
+
+    downloads = {
+        "Measure": ("CSV", "Cut-out", "Mask"),
+        "Solutions": ("Labels",),
+        "Hand in": ("Report", "Save work"),
+    }
+    for page, path in (("Chromaticity", CHROMATICITY), ("K-means", KMEANS)):
+        visit.open(path).upload(("photo.jpg", data + path.encode()))  # bytes that no cache has seen
+        if path == CHROMATICITY:
+            visit.drag((0.4, 0.55), (0.5, 0.65))
+        else:
+            yield from downloading("Maps")
+        reference = visit.download("Mask")
+        for tab in visit.page.get_by_role("tab").all_inner_texts()[1:]:
+            opening = timed(partial(visit.press, tab))
+            if tab == "Score":
+                opening = timed(partial(visit.upload, reference, to="reference"))
+            elif tab == "Batch":
+                files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
+                tab, opening = (
+                    "Batch, per photo",
+                    timed(partial(visit.upload, *files, to="batch")) / len(files),
+                )
+            yield f"{page}: {tab}", opening
+            if tab == "Best mask" and path == CHROMATICITY:
+                stroke = partial(visit.stroke, (0.05, 0.05), (0.15, 0.15))
+                yield f"{page}: stroke to best mask", until_painted(visit, stroke, 'img[alt^="Best"]')
+                visit.press("Undo")
+            yield from downloading(*downloads.get(tab, ()))
+
+
+def report(small: Mapping[str, bytes], large: Mapping[str, bytes]) -> None:
+    first_small, *_ = small.values()
+    photos = list(large.values())
+    photos += [jpeg(segcore.read_photo(data).rgb[::-1]) for data in photos[:2]]
+    with chromium() as browser:
+        rows = _against_bare(browser, first_small, photos)
+        print_table("In the browser", ["Measure", "App", "Against", "Time ratio"], rows)
+        with serve() as server:
+            visit = Visit(browser, server.url).open(CHROMATICITY).settle(8000)
+            tours = [dict(_tour(visit, data)) for data in (first_small, photos[0])]
+        times = ([name, *(ms(tour[name]) for tour in tours)] for name in tours[0])
+        print_table("Other features in the browser", ["Feature", "0.3 MP", "12 MP"], times)

@@ -1,0 +1,52 @@
+"""What the benchmarks share: inputs, a stopwatch and a table printer."""
+
+import io
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+import segcore
+
+
+def photo_files(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and the JPEGs in the folders named."""
+    return [file for path in paths for file in (sorted(path.glob("*.jpg")) if path.is_dir() else [path])]
+
+
+def jpeg(rgb: np.ndarray | Image.Image) -> bytes:
+    file = io.BytesIO()
+    (rgb if isinstance(rgb, Image.Image) else Image.fromarray(rgb)).save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def resized(path: Path, megapixels: float) -> bytes:
+    image = Image.fromarray(segcore.read_photo(path).rgb)
+    scale = (megapixels * 1e6 / (image.width * image.height)) ** 0.5
+    return jpeg(
+        image.resize((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
+    )
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median time, after one untimed call if there are to be several."""
+    times = []
+    for _ in range(repeats + (repeats > 1)):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return median(times[-repeats:])
+
+
+def ms(time_taken: float) -> str:
+    return f"{time_taken * 1000:,.{int(time_taken < 0.01)}f} ms"
+
+
+def print_table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, a row as soon as it is measured."""
+    print(f"\n## {title}\n\n| {' | '.join(map(str, header))} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,0 +1,107 @@
+"""Choosing photos, good and bad, and taking one through k-means."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+
+import segcore
+from benchmarks.driver import CHROMATICITY, KMEANS
+from tests.plain import decoded, encoded, scene
+
+PIXELS, DISK = scene(600, 800)
+FILE = ("hand.png", encoded(PIXELS))
+
+
+def test_home_leads_to_finished_results_that_fit_a_projector(visit):
+    for link, maps in (("Segment by chromaticity", 2), ("Find skin with k-means", 10)):
+        page = visit("").press(link)
+        page.page.locator(".heatmaplayer image").nth(maps - 1).wait_for()
+        box = page.page.locator('img[alt$=": mask"]').first.bounding_box()
+        assert "% selected" in page.text and box["y"] + box["height"] < 768
+
+
+def test_an_upload_goes_through_kmeans_to_a_skin_mask(visit):
+    page = visit(KMEANS).upload(FILE)
+    clusters = segcore.repetitive_kmeans(segcore.read_photo(FILE[1]), 5)
+    name, data = page.download("Mask")
+    assert name == "hand_skin_k_5_mask.png" and (decoded(data) == clusters.skin_mask()).all()
+    assert (decoded(page.press("k = 2").download("Mask")[1]) == DISK).all()
+    assert (np.load(io.BytesIO(page.download("Maps", 2)[1]))["counts"] == clusters.count_maps()).all()
+
+    page.press("k = 5").press("1").nudge("Probability over", "ArrowLeft", 30)
+    expected = clusters.skin_mask([0, *clusters.suggested_skin], 0.2)
+    page.press("Chromaticity").press("Repetitive k-means")
+    assert (decoded(page.download("Mask")[1]) == expected).all()
+    assert page.slider("Probability over").input_value() == "0.2"
+
+    page.drag((0.4, 0.5), on=".frame")
+    row, column = map(int, re.search(r"at row (\d+), column (\d+)", page.text).groups())
+    assert (row, column) == pytest.approx(
+        (300, 320), abs=3
+    ) and f"RGB {tuple(PIXELS[row, column].tolist())}" in page.text
+    assert page.press("Compare").page.locator('img[alt$=": mask"]').count() == 6
+
+
+def test_settings_change_the_clustering(visit):
+    page = visit(KMEANS).upload(FILE).press("Settings").fill("Runs", "7").fill("Seed", "11")
+    page.press("Less shading").press("Optimal matching").press("12").page.keyboard.press("Escape")
+    clusters = segcore.repetitive_kmeans(segcore.read_photo(FILE[1]), 12, 7, 11, space="lab", align="match")
+    assert (np.load(io.BytesIO(page.download("Maps", 3)[1]))["counts"] == clusters.count_maps()).all()
+
+
+def test_a_bad_file_keeps_the_work_and_its_name_stays_text(visit):
+    page = visit(CHROMATICITY).nudge("Density over", "ArrowLeft", 9)
+    before, name = page.download("Mask")[1], "**a** <i>b :red[c] $d$ 手.jpg"
+    assert f"{name}: This is a PDF" in page.upload((name, b"%PDF-1.4")).text
+    assert page.download("Mask")[1] == before
+    assert "This file is empty" in page.upload(("empty.jpg", b"")).text
+    page.upload((name, FILE[1])).drag((0.35, 0.45), (0.45, 0.55))
+    assert page.download("Mask")[0] == "a_i_b_red_c_d_手_parametric_mask.png"
+
+
+def test_two_photos_with_one_name_and_two_visitors_stay_apart(visit):
+    page, stranger = visit(KMEANS).press("k = 2"), visit(KMEANS)
+    for turns in (0, 1):
+        page.upload(("hand.png", encoded(np.rot90(PIXELS, turns))))
+        assert (decoded(page.download("Mask")[1]) == np.rot90(DISK, turns)).all()
+    stranger.press("k = 3").page.get_by_role("combobox", name="Photo").click()
+    assert stranger.page.get_by_role("option").count() == 9
+
+
+def test_odd_photos_get_reasons(visit):
+    page = visit(KMEANS).upload(("three.png", encoded(np.array([[0, 90, 200]], np.uint8))))
+    assert "only 3 distinct colors, too few for k = 5" in page.text
+    assert page.page.locator(".js-plotly-plot").count() == 5
+    assert "No cluster looks like skin" in page.press("k = 2").text
+    page.press("Chromaticity").choose("Photo", "three.png")
+    assert "all black" in page.drag((0.05, 0.3), (0.25, 0.7)).text
+    assert "no color to go by" in page.drag((0.4, 0.3), (0.9, 0.7)).text
+
+
+@pytest.mark.parametrize("path", [CHROMATICITY, KMEANS])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (200, 20_000), (90, 60)], ids=["one pixel", "panorama", "transparent"]
+)
+def test_every_tab_holds_on_an_extreme_photo(visit, path, shape):
+    pixels, disk = scene(*shape)
+    page = visit(path).upload(
+        ("odd.png", encoded(np.dstack([pixels, disk * np.uint8(255)]) if shape == (90, 60) else pixels))
+    )
+    if path == CHROMATICITY:
+        assert "% selected" in page.drag((0.3, 0.3), (0.6, 0.7)).text
+    for title in page.page.get_by_role("tab").all_inner_texts():
+        page.press(title)
+        assert page.page.get_by_test_id("stException").all_inner_texts() == []
+        assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 1366
+    assert b"Measurements" in page.download("Report")[1]
+
+
+def test_the_webcam(visit):
+    page = visit(KMEANS, permissions=["camera"])
+    page.page.locator('[class*="st-key-cam-"] button').locator("visible=true").click()
+    page.page.wait_for_function("document.querySelector('video')?.currentTime > 0.3")
+    page.page.get_by_test_id("stCameraInputButton").click()
+    page.page.wait_for_function("document.querySelector('input[aria-label=Photo]')?.value === 'webcam.jpg'")
+    assert page.settle().download("Mask")[0].startswith("webcam_")

@@ -1,0 +1,78 @@
+"""The methods written the slow, obvious way, pixel by pixel, and images to try them on."""
+
+import io
+import math
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import strategies
+from PIL import Image
+
+
+def lloyd(pixels, starts):
+    """Labels, centroids in the order picked, and the number of assignment steps."""
+    pixels, centroids = pixels.reshape(-1, 3).astype(float), starts.astype(float)
+    labels, steps = None, 0
+    while True:
+        new = ((pixels[:, None] - centroids) ** 2).sum(axis=2).argmin(axis=1)
+        steps += 1
+        if labels is not None and (new == labels).all():
+            return labels, centroids, steps
+        labels = new
+        for j in np.unique(labels):
+            centroids[j] = pixels[labels == j].mean(axis=0)
+
+
+def aligned(labels, centroids):
+    order = sorted(range(len(centroids)), key=lambda j: tuple(centroids[j]))
+    return np.argsort(order)[labels], centroids[order]
+
+
+def rg(pixels):
+    with np.errstate(invalid="ignore"):
+        return pixels[..., :2] / pixels.sum(axis=-1, keepdims=True, dtype=float)
+
+
+def log10_density(pixels, mean, std):
+    logs = -(((rg(pixels) - mean) / std) ** 2) / 2 - np.log(std * math.sqrt(2 * math.pi))
+    return np.where(pixels.any(axis=-1), logs.sum(axis=-1) / math.log(10), -np.inf)
+
+
+def bin_of(color, bins):
+    total = sum(map(int, color))
+    return tuple(math.floor(Fraction(int(level), total) * (bins - 1) + Fraction(1, 2)) for level in color[:2])
+
+
+@strategies.composite
+def images(draw):
+    """Flat, black, two-color, tied, one pixel wide and noisy images."""
+    levels = draw(
+        strategies.sampled_from([[0], [77], [0, 255], [0, 1, 2], [0, 2, 4, 6], range(256), range(90, 110)])
+    )
+    height, width = draw(strategies.integers(1, 24)), draw(strategies.sampled_from([1, 2, 7, 24]))
+    rng = np.random.default_rng(draw(strategies.integers(0, 10**6)))
+    pixels = rng.choice(list(levels), (height, width, draw(strategies.sampled_from([1, 3, 3])))).astype(
+        np.uint8
+    )
+    return np.broadcast_to(pixels, (height, width, 3)).copy()
+
+
+def scene(height=120, width=160, seed=0):
+    """A shaded, noisy skin-colored disk on blue, and its true mask."""
+    rows, columns = np.indices((height, width))
+    disk = np.hypot(rows - height / 2, columns - width * 0.4) < min(height, width) / 3
+    colors = (
+        np.where(disk[..., None], (205, 140, 110), (50, 90, 170)) * (0.8 + 0.2 * rows / height)[..., None]
+    )
+    noise = np.random.default_rng(seed).normal(0, 3, colors.shape)
+    return (colors + noise).clip(0, 255).astype(np.uint8), disk
+
+
+def encoded(image, kind="PNG", **options):
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
+    return file.getvalue()
+
+
+def decoded(data, mode=None):
+    return np.asarray(Image.open(io.BytesIO(data)).convert(mode))

@@ -1,0 +1,183 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given, strategies
+
+import segcore
+from segcore import Photo, Verdict, repetitive_kmeans, threads
+from segcore.kmeans import lloyd
+from segcore.kmeans.boxes import pack_boxes
+from segcore.kmeans.suggestion import suggest_skin
+from segcore.spaces import into_space, lab_to_rgb, rgb_to_lab
+from tests import plain
+
+
+def reds(*levels):
+    return Photo.from_array(np.array([[(level, 0, 0) for level in levels]], np.uint8))
+
+
+def converge(table, starts):
+    centroids = np.array([starts], float)
+    sums, steps = np.zeros((1, len(starts), 4), np.int64), np.zeros(1, np.int64)
+    lloyd.converge(pack_boxes(table)[0], lloyd.new_memo(len(starts)), centroids, sums, steps)
+    return centroids[0], sums[0, :, 3].tolist(), steps[0]
+
+
+def assert_plain(pixels, k, runs, seed=0):
+    clusters = repetitive_kmeans(Photo.from_array(pixels), k, runs, seed)
+    counts = np.zeros((k, *pixels.shape[:2]), int)
+    for run, starts in enumerate(clusters.starts):
+        labels, centroids, steps = plain.lloyd(pixels, starts)
+        labels, centroids = plain.aligned(labels, centroids)
+        solution = clusters.solution_of_run[run]
+        assert clusters.iterations[run] == steps
+        assert (clusters.centroids[run] == centroids).all()
+        assert (clusters.solutions.labels(pixels.reshape(-1, 3), solution) == labels).all()
+        assert clusters.labels_at(0, 0)[run] == labels[0]
+        error = ((pixels.reshape(-1, 3) - centroids[labels]) ** 2).sum(axis=1).mean()
+        assert clusters.errors[solution] == pytest.approx(error, abs=1e-8)
+        counts += labels.reshape(pixels.shape[:2]) == np.arange(k)[:, None, None]
+    assert (clusters.probability_maps() == counts / runs).all()
+    assert clusters.shares == pytest.approx(counts.mean(axis=(1, 2)) / runs)
+    assert (clusters.skin_mask([0], 0.5) == (counts.argmax(axis=0) == 0) & (counts[0] / runs > 0.5)).all()
+
+
+def test_four_points_by_hand():
+    # {0} {2, 10, 12} moves to 0 and 8; {0, 2} {10, 12} moves to 1 and 11; the third step changes nothing.
+    centroids, sizes, steps = converge(reds(0, 2, 10, 12).table, [(0, 0, 0), (2, 0, 0)])
+    assert (centroids[:, 0].tolist(), sizes, steps) == ([1, 11], [2, 2], 3)
+
+
+@pytest.mark.parametrize(("first", "second", "expected"), [(0, 4, [1, 4]), (4, 0, [3, 0])])
+def test_a_tie_goes_to_the_centroid_picked_first(first, second, expected):
+    centroids, _, _ = converge(reds(0, 2, 4).table, [(first, 0, 0), (second, 0, 0)])
+    assert centroids[:, 0].tolist() == expected
+
+
+def test_an_empty_cluster_keeps_its_centroid():
+    centroids, sizes, _ = converge(reds(0, 2).table, [(0, 0, 0), (200, 9, 9)])
+    assert (centroids.tolist(), sizes) == ([[1, 0, 0], [200, 9, 9]], [2, 0])
+
+
+def test_sums_of_a_hundred_million_pixels_do_not_overflow():
+    table = segcore.ColorTable(reds(250, 255).table.colors, threads.frozen(np.array([6e7, 5e7], np.uint32)))
+    centroids, sizes, _ = converge(table, [(250, 0, 0), (255, 0, 0)])
+    assert (centroids[:, 0].tolist(), sizes) == ([250, 255], [6e7, 5e7])
+
+
+@given(plain.images(), strategies.integers(2, 12), strategies.integers(0, 99))
+def test_generated_images_agree_with_plain_lloyd(pixels, k, seed):
+    colors = len(np.unique(pixels.reshape(-1, 3), axis=0))
+    assume(colors > 1)
+    assert_plain(pixels, min(k, colors), 25, seed)
+
+
+@pytest.mark.parametrize("k", [2, 3, 5, 12])
+def test_many_boxes_agree_with_plain_lloyd(k):
+    noise = np.random.default_rng(k).integers(0, 256, (60, 160, 3), np.uint8)
+    assert_plain(np.vstack([plain.scene(40)[0], noise]), k, 12 if k < 12 else 2)
+
+
+def test_a_full_memo_changes_nothing():
+    table = Photo.from_array(np.random.default_rng(0).integers(0, 256, (60, 60, 3), np.uint8)).table
+    runs = segcore.cluster_colors(table, 7, 1000)
+    assert runs.iterations.sum() > 3 * lloyd.REMEMBERED
+    assert [converge(table, starts)[2] for starts in runs.starts] == runs.iterations.tolist()
+
+
+def test_starts_follow_pixel_counts_and_never_repeat_a_color():
+    photo = reds(*[10] * 90, *[100] * 8, *[200] * 2)
+    starts = np.concatenate([repetitive_kmeans(photo, 2, 1000, seed).starts[..., 0] for seed in range(5)])
+    assert (starts[:, 0] != starts[:, 1]).all()
+    assert (starts[:, 0] == 10).mean() == pytest.approx(0.9, abs=0.015)
+    assert (starts[starts[:, 0] == 10, 1] == 100).mean() == pytest.approx(0.8, abs=0.02)
+
+
+def test_the_number_of_threads_does_not_matter(monkeypatch):
+    results = []
+    for count in (1, 5):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
+        clusters = repetitive_kmeans(Photo.from_array(plain.scene(900, 1000)[0]), 5, 60)
+        results.append((clusters.centroids, clusters.iterations, clusters.count_maps()))
+    assert all(map(np.array_equal, *results))
+
+
+def test_too_few_colors_says_how_many():
+    with pytest.raises(segcore.InputError, match="only 2 distinct colors, too few for k = 3"):
+        repetitive_kmeans(reds(1, 1, 9), 3)
+
+
+def test_transparent_pixels_are_in_no_cluster():
+    photo = Photo.from_array(
+        np.array([[(9, 0, 0, 255), (200, 0, 0, 1), (90, 0, 0, 0), (9, 0, 0, 0)]], np.uint8)
+    )
+    clusters = repetitive_kmeans(photo, 2, 3)
+    assert clusters.probability_maps()[:, 0].tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]
+    assert clusters.skin_mask([0, 1]).tolist() == [[True, True, False, False]]
+    with pytest.raises(segcore.InputError, match="transparent"):
+        clusters.labels_at(0, 2)
+
+
+def test_skin_needs_the_most_probable_cluster_strictly_over_the_threshold():
+    verdict = Verdict.of(np.array([[50, 51, 30, 29], [50, 49, 30, 36], [0, 0, 40, 35]], np.uint8), 100)
+    assert verdict.cluster.tolist() == [0, 0, 2, 1]
+    assert verdict.is_skin([0], 0.5).tolist() == [False, True, False, False]
+    assert verdict.is_skin([0, 1], 0.36).tolist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize("skin", [(250, 215, 195), (215, 160, 125), (140, 90, 60), (62, 35, 22)])
+@pytest.mark.parametrize("background", [(250, 250, 250), (30, 90, 40), (200, 190, 160), (40, 60, 140)])
+def test_skin_of_every_tone_is_suggested(skin, background):
+    assert suggest_skin(np.array([background, skin], float)) == (1,)
+
+
+def test_nothing_is_suggested_without_skin():
+    assert suggest_skin(np.array([(90, 140, 220), (60, 110, 40), (200, 198, 195), (255, 0, 0)], float)) == ()
+
+
+def test_matching_undoes_the_swaps_that_sorting_makes():
+    # Two blobs of nearly equal red, so that small differences between runs decide their order.
+    rng = np.random.default_rng(1)
+    blobs = np.array([(120, 40, 40), (120, 200, 40), (120, 120, 220)])[rng.integers(0, 3, (40, 40))]
+    photo = Photo.from_array((blobs + rng.normal(0, 12, blobs.shape)).clip(0, 255).astype(np.uint8))
+    by_sort, by_match = (repetitive_kmeans(photo, 4, align=align) for align in ("sort", "match"))
+    assert by_sort.swapped_runs > 0 == by_match.swapped_runs
+    assert by_match.probability_maps().max(axis=0).mean() > by_sort.probability_maps().max(axis=0).mean()
+    assert (np.sort(by_match.centroids, axis=1) == np.sort(by_sort.centroids, axis=1)).all()
+
+
+def test_lab_follows_color_where_rgb_follows_shading():
+    light = np.linspace(0.4, 1, 60)[None, :, None]
+    pixels = (np.array([[(230, 170, 150)], [(170, 200, 170)]]) * light).astype(np.uint8)
+    in_rgb, in_lab = (repetitive_kmeans(Photo.from_array(pixels), 2, space=space) for space in ("rgb", "lab"))
+    assert np.ptp(in_lab.count_maps().argmax(axis=0), axis=1).tolist() == [0, 0]
+    assert np.ptp(in_rgb.count_maps().argmax(axis=0), axis=1).tolist() == [1, 1]
+    _, centroids, steps = plain.lloyd(into_space(pixels.reshape(-1, 3), "lab"), in_lab.starts[0])
+    assert (sorted(centroids.tolist()), steps) == (sorted(in_lab.centroids[0].tolist()), in_lab.iterations[0])
+
+
+def test_cielab_of_red_and_back():
+    lab = rgb_to_lab(np.array([255, 0, 0], np.uint8))
+    assert lab == pytest.approx([53.24, 80.09, 67.20], abs=0.05)
+    assert lab_to_rgb(lab) == pytest.approx([255, 0, 0], abs=1e-6)
+
+
+def test_a_replay_goes_from_the_starts_to_the_result():
+    clusters = repetitive_kmeans(Photo.from_array(plain.scene()[0]), 4, 5)
+    path = clusters.replay(clusters.photo.table, 3)
+    assert len(path) == clusters.iterations[3]
+    assert (path[0].centroids[0, path[0].precedence[0]] == clusters.starts[3]).all()
+    assert (path[-1].centroids[0] == clusters.centroids[3]).all()
+
+
+def test_progress_rises_to_one_and_can_cancel():
+    photo, seen = Photo.from_array(plain.scene()[0]), []
+    repetitive_kmeans(photo, 3, progress=seen.append)
+    assert len(seen) > 1 and seen == sorted(seen) and seen[-1] == 1
+    with pytest.raises(ZeroDivisionError):
+        repetitive_kmeans(photo, 3, progress=lambda _: 1 / 0)
+
+
+def test_the_census_gives_the_full_size_area():
+    clusters = repetitive_kmeans(Photo.from_array(plain.scene()[0]), 5, 300)
+    census = clusters.solutions.census(clusters.photo.table)
+    assert census[[1, 4], 151:].sum() == clusters.skin_mask([1, 4]).sum() > 0

@@ -1,0 +1,96 @@
+"""The fixtures are files as released versions saved them: never regenerate them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import segcore
+from segcore import InputError, open_work, save_work
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+PHOTO = segcore.read_photo(FIXTURES / "scene.png")
+CHROMATICITY, KMEANS = (
+    (FIXTURES / f"work_v1_{page}.json").read_bytes() for page in ("chromaticity", "kmeans")
+)
+
+
+def test_version_1_chromaticity_opens_whole():
+    work = open_work(CHROMATICITY)
+    marks = work.marks[segcore.file_digest(FIXTURES / "scene.png")]
+    assert [patch.shape for patch in marks.patches] == [
+        "rectangle",
+        "ellipse",
+        "polygon",
+        "brush",
+        "rectangle",
+    ]
+    assert (marks.ruler.per_pixel, marks.ruler.unit, work.notes) == (0.1, "cm", "σ is small")
+    assert work.settings == segcore.ChromaticitySettings(48, 2.5, 3, fill_holes=True)
+    inside = segcore.rasterize(marks.patches, PHOTO.shape)
+    assert (segcore.fit_histogram(PHOTO, inside, 48).counts == work.histogram.counts).all()
+    assert (segcore.fit_gaussian(PHOTO, inside).mask(PHOTO, 10**2.5) == work.mask(PHOTO)).all()
+    assert 0 < work.mask(PHOTO).mean() < 0.5
+
+
+def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
+    work = open_work(KMEANS)
+    assert work.settings == segcore.KMeansSettings([2, 4], 20, 7, k=4, threshold=0.6)
+    assert (work.skin, work.marks[work.photo].corrections) == ((3,), ((5, 55, False),))
+    clusters = segcore.repetitive_kmeans(PHOTO, 4, 20, 7)
+    assert np.array_equal(clusters.solutions.centroids, work.solutions.centroids)
+    assert work.mask(PHOTO).any() and (clusters.skin_mask([3], 0.6) == work.mask(PHOTO)).all()
+
+
+@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS], ids=["chromaticity", "kmeans"])
+class TestEitherPage:
+    def test_saving_again_changes_nothing(self, data):
+        assert json.loads(save_work(open_work(data))) == json.loads(data)
+
+    @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+    def test_a_text_editor_does_no_harm(self, data, encoding):
+        text = json.dumps(json.loads(data), indent=2, ensure_ascii=False).replace("\n", "\r\n")
+        assert save_work(open_work(text.encode(encoding))) == save_work(open_work(data))
+
+    def test_any_damaged_value_is_refused_or_still_usable(self, data):
+        refused = 0
+        for document in damaged(json.loads(data)):
+            try:
+                work = open_work(json.dumps(document).encode())
+                assert work.mask(PHOTO).shape == PHOTO.shape
+                for marks in work.marks.values():
+                    segcore.rasterize(marks.patches, PHOTO.shape)
+            except InputError:
+                refused += 1
+        assert refused > 200
+
+
+def damaged(value):
+    """Copies of a document, each with one value lost or replaced."""
+    yield from (None, "x", -1, 1e308, 10**400, float("nan"), [], {})
+    if isinstance(value, dict):
+        for name in value:
+            yield {other: item for other, item in value.items() if other != name}
+            yield from ({**value, name: item} for item in damaged(value[name]))
+    elif isinstance(value, list) and value:
+        yield from ([item, *value[1:]] for item in damaged(value[0]))
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "damaged"),
+        (KMEANS[:200], "damaged"),
+        (b"\x89PNG\r\n", "not saved work"),
+        (b"[" * 100_000, "damaged"),
+        (b'{"a": 1}', "not saved work"),
+        (KMEANS.replace(b'"version": 1', b'"version": 2'), "newer release"),
+        (KMEANS.replace(b'"seed": 7, ', b""), "'seed' is missing"),
+        (KMEANS.replace(b'"seed": 7', b'"seed": 7, "seed": 8'), "'seed' is given twice"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_names_its_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        open_work(data)
