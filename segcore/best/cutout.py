@@ -12,9 +12,9 @@ from segcore.best.superpixels import CELLS, find_superpixels, reduce_to_cells
 from segcore.checks import InputError
 from segcore.photo import Photo, adopt
 
-# Patches that cover less of the photo than this suggest small objects, which need more cells.
-TINY_PATCHES = 2e-4
-CELLS_FOR_TINY_PATCHES = 3 * CELLS
+# A large photo gets more cells, so that its small objects and thin parts survive the reduction.
+LARGE_PHOTO = 1_000_000
+CELLS_WHEN_LARGE = 160_000
 # A marked piece at most this many cells long is cut out again, in a close-up.
 SMALL_PIECE = 16
 MOST_CLOSE_UPS = 3
@@ -46,13 +46,12 @@ def cut_out(
     drop_specks = checks.flag("drop_specks", drop_specks)
 
     inside = _keep_allowed(photo, inside.copy(), outside)
-    marked_share = np.count_nonzero(inside) / inside.size
-    if marked_share == 0:
+    if not inside.any():
         raise InputError(
             "inside marks no pixel of the object. Draw a patch on a visible part of it, "
             "clear of the background patches."
         )
-    cells = CELLS_FOR_TINY_PATCHES if marked_share < TINY_PATCHES else CELLS
+    cells = CELLS_WHEN_LARGE if inside.size > LARGE_PHOTO else CELLS
     mask, small_pieces = _segment(photo, inside, outside, cells)
     for window in small_pieces[:MOST_CLOSE_UPS]:
         _redo_close_up(photo, inside, outside, window, mask)

@@ -20,7 +20,9 @@ def mark_cells(
     on_object = _pool(photo, small, inside)
     on_background = np.zeros_like(on_object) if outside is None else _pool(photo, small, outside)
     kinds = np.where(on_object[..., 3] > 0, INSIDE, UNMARKED)
+    # Where both kinds share a cell the larger wins, but the object always keeps its best-marked cell.
     kinds[on_background[..., 3] > on_object[..., 3]] = OUTSIDE
+    kinds.flat[on_object[..., 3].argmax()] = INSIDE
     rgb = small.rgb.copy()
     for kind, sums in ((INSIDE, on_object), (OUTSIDE, on_background)):
         marked = sums[kinds == kind]

@@ -23,6 +23,9 @@ class _Runs:
     stops: np.ndarray
     pieces: np.ndarray
 
+    def piece_areas(self) -> np.ndarray:
+        return np.bincount(self.pieces, self.stops - self.starts)[self.pieces]
+
     def in_piece_with(self, flagged: np.ndarray) -> np.ndarray:
         return np.bincount(self.pieces, flagged)[self.pieces] > 0
 
@@ -38,19 +41,19 @@ def drop_pieces(mask: np.ndarray, inside: np.ndarray, *, specks_only: bool) -> N
     runs = _find_runs(mask, True)
     unwanted = ~runs.in_piece_with(runs.touching(inside))
     if specks_only:
-        areas = np.bincount(runs.pieces, runs.stops - runs.starts)
-        unwanted &= areas[runs.pieces] < SPECK_SHARE * areas.max(initial=0)
+        areas = runs.piece_areas()
+        unwanted &= areas < SPECK_SHARE * areas.max(initial=0)
     runs.fill(mask, unwanted, False)
 
 
-def fill_enclosed(mask: np.ndarray, outside: np.ndarray | None) -> None:
-    """Set, in place, the gaps that reach neither the frame nor a background patch."""
+def fill_enclosed(mask: np.ndarray, outside: np.ndarray | None, largest: float = np.inf) -> None:
+    """Set, in place, the gaps of up to `largest` pixels that reach neither the frame nor `outside`."""
     height, width = mask.shape
     runs = _find_runs(mask, False)
     is_open = (runs.rows == 0) | (runs.rows == height - 1) | (runs.starts == 0) | (runs.stops == width)
     if outside is not None:
         is_open |= runs.touching(outside)
-    runs.fill(mask, ~runs.in_piece_with(is_open), True)
+    runs.fill(mask, ~runs.in_piece_with(is_open) & (runs.piece_areas() <= largest), True)
 
 
 def _find_runs(mask: np.ndarray, value: bool) -> _Runs:

@@ -12,6 +12,7 @@ import scipy
 
 from segcore.best.evidence import CERTAIN, Scene
 from segcore.best.graph import label_pieces
+from segcore.best.superpixels import SPACING
 
 # Skin of every tone has about the same hue and saturation once shading is discounted.
 SKIN_HUE = 29  # degrees from redness toward yellowness
@@ -20,6 +21,7 @@ CANDIDATES = 3
 LEAST_PROMISE = 0.02
 SURELY_NOT_SKIN = -5  # log odds
 BEYOND_AN_EDGE = 0.4  # path cost
+SEAMLESS = 0.025  # path cost
 SURELY_SKIN = 3  # a candidate's score
 
 
@@ -29,18 +31,9 @@ class Candidate:
     score: float  # the log odds that it is skin
 
 
-def search_skin(scene: Scene) -> np.ndarray:
-    """The skin regions, bool (n,): the best candidate if it passes, and any other that is surely skin."""
-    candidates = SkinSearch(scene).candidates()
-    best = max((candidate.score for candidate in candidates), default=0)
-    skin = np.zeros(len(scene.regions), bool)
-    for candidate in candidates:
-        if candidate.score > 0 and candidate.score >= min(best, SURELY_SKIN):
-            skin |= candidate.regions
-    return skin
-
-
 class SkinSearch:
+    """What each region's own color and place say, (n,) each, and the candidates that grow from that."""
+
     def __init__(self, scene: Scene) -> None:
         self.scene, self.regions = scene, scene.regions
         _, redness, yellowness = self.regions.color.T
@@ -50,8 +43,20 @@ class SkinSearch:
         self.sigmas_from_skin = np.hypot(
             self.hue_offset / hue_spread, (self.saturation - SKIN_SATURATION) / SATURATION_SPREAD
         )
+        self.too_orange = np.maximum(0, self.regions.rgb[:, 0] - self.regions.rgb[:, 2] - 110)
+        self._perimeter = 2 * sum(self.regions.labels.shape) / SPACING
         self.log_odds = self._log_odds_alone()
         self.chance = scipy.special.expit(self.log_odds)
+
+    def skin(self) -> np.ndarray:
+        """Bool (n,): the best candidate if it passes, and any other that is surely skin."""
+        candidates = self.candidates()
+        best = max((candidate.score for candidate in candidates), default=0)
+        skin = np.zeros(len(self.regions), bool)
+        for candidate in candidates:
+            if candidate.score > 0 and candidate.score >= min(best, SURELY_SKIN):
+                skin |= candidate.regions
+        return skin
 
     def candidates(self) -> list[Candidate]:
         """Separate things that may be skin, each grown from the most promising place that is left."""
@@ -81,19 +86,19 @@ class SkinSearch:
         frame_redness = regions.frame @ redness / regions.frame.sum() if regions.frame.any() else 0
         frequency_on_frame = scene.likeness(regions.frame) / scene.commonness
         return (
-            3 * np.clip(redness - frame_redness, -0.5, 0.4)
+            3 * np.clip(redness - min(frame_redness, 0.4), -0.5, 0.4)
             - 1.45 * self.sigmas_from_skin
             - 0.6 * np.log(frequency_on_frame + 0.05)
             - 2.2 * off_center
             - 1.5 * scene.log_roughness
-            - 0.4 * np.log(scene.commonness)
+            - 0.25 * np.log(scene.commonness)
             - 4.4 * np.maximum(0, 2 - lightness)  # under an intensity of 40, hue is mostly noise
-            - 4.2
+            - 0.04 * self.too_orange
+            - 3.8
         )
 
     def _seeds_around(self, peak: int, promise: np.ndarray) -> np.ndarray:
-        color = self.regions.color
-        alike = np.linalg.norm((color - color[peak]) * [0.5, 1, 1], axis=1) < 0.15
+        alike = self.regions.color_distances(peak) < 0.15
         pieces = label_pieces(self.regions, alike & (promise >= promise[peak] / 2))
         return pieces == pieces[peak]
 
@@ -105,13 +110,23 @@ class SkinSearch:
         draft = scene.divide(regions.area * seeds, on_background)
 
         depth = self.chance * regions.blur(self.chance * draft)
-        core = draft & (depth >= np.quantile(depth[draft], 0.6))
+        core = draft & (depth >= np.quantile(depth[draft], 0.65))
         on_skin = regions.area * core
         # Unlike objects in general, one person's skin keeps to one hue, and it is smoother than hair.
         turn = np.abs(self.hue_offset - np.average(self.hue_offset, weights=on_skin))
         rougher = regions.blur(scene.log_roughness) - np.average(scene.log_roughness, weights=on_skin)
-        evenness = 1.8 - 0.15 * np.minimum(turn, 15) - 2 * np.maximum(rougher, 0)
-        return scene.cut(scene.log_odds(on_skin, on_background * ~core) + evenness + CERTAIN * core)
+        grayer = np.maximum(0, 0.6 - self.saturation / np.average(self.saturation + 1e-6, weights=on_skin))
+        evenness = 2.6 - 0.15 * np.minimum(turn, 15) - 2 * np.maximum(rougher, 0) - 5 * grayer
+        grown = scene.cut(scene.log_odds(on_skin, on_background * ~core) + evenness + CERTAIN * core)
+        return self._complete(grown, on_background > 0)
+
+    def _complete(self, grown: np.ndarray, background: np.ndarray) -> np.ndarray:
+        """Add the small parts that no edge separates from the skin, such as a wrist in other light."""
+        from_skin = self.scene.distances(np.where(grown, 0, 1.0))
+        from_background = self.scene.distances(np.where(background, 0, 1.0))
+        seamless = ~grown & (from_skin < SEAMLESS) & (from_background > BEYOND_AN_EDGE)
+        area = self.regions.area
+        return grown | seamless if area @ seamless < 0.15 * (area @ grown) else grown
 
     def _score(self, grown: np.ndarray, promise: float) -> float:
         """The log odds that a whole candidate is skin."""
@@ -121,16 +136,15 @@ class SkinSearch:
             return float(np.average(values, weights=regions.area * grown))
 
         solidity = mean(regions.blur(grown.astype(float), times=2))  # low for specks and fringes
-        too_orange = max(0, mean(regions.rgb[:, 0] - regions.rgb[:, 2]) - 100)
         too_pink = max(0, -mean(self.hue_offset) - 5)
         # An arm crosses the frame once. A table or a wall runs along it.
-        too_framed = max(0, regions.frame @ grown / max(regions.frame.sum(), 1) - 0.2)
+        too_framed = max(0, regions.frame @ grown / self._perimeter - 0.2)
         return float(
             6 * promise
             + 8.3 * solidity
             - mean(self.sigmas_from_skin)
             - 1.9 * max(mean(self.scene.log_roughness), -3.3)
-            - 0.1 * too_orange
+            - 0.1 * mean(self.too_orange)
             - 0.12 * too_pink
             - 7 * too_framed
             - 13.7

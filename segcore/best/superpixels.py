@@ -1,7 +1,7 @@
-"""A photo as about 1,400 small regions of even color, and which of them touch.
+"""A photo as about 1,800 small regions of even color, and which of them touch.
 
 Three sizes of thing appear in this package. A *pixel* belongs to the full-size photo, a *cell* is a pixel
-of its reduced copy, and a *region* is a superpixel of about 50 cells.
+of its reduced copy, and a *region* is a superpixel of about 36 cells.
 """
 
 import math
@@ -15,7 +15,7 @@ from segcore.threads import frozen, rough_kernel
 
 CELLS = 256 * 256
 LONGEST_SIDE = 4096
-SPACING = 7  # cells between neighboring regions
+SPACING = 6  # cells between neighboring regions
 COMPACTNESS = 0.1  # the color difference that counts as much as one spacing
 ROUNDS = 3
 
@@ -30,6 +30,7 @@ class Superpixels:
     color: np.ndarray  # (n, 3), with shading discounted
     roughness: np.ndarray  # (n,): the mean step in log intensity from one cell to the next
     frame: np.ndarray  # (n,): the length of the photo's frame that a region holds
+    rim: np.ndarray  # (n,): the same for the outline of what is visible
     first: np.ndarray  # (m,)
     second: np.ndarray  # (m,)
     contact: np.ndarray  # (m,): the length of the shared boundary
@@ -51,6 +52,10 @@ class Superpixels:
         for _ in range(times):
             values = (values + np.bincount(ends, contact * values[others], len(self))) / weight
         return values
+
+    def color_distances(self, region: int) -> np.ndarray:
+        """How far (n,) each region's color is from one region's, with lightness at half weight."""
+        return np.linalg.norm((self.color - self.color[region]) * [0.5, 1, 1], axis=1)
 
     def mean_of(self, values: np.ndarray) -> np.ndarray:
         """Each region's mean (n,) of one value per cell."""
@@ -84,6 +89,8 @@ def find_superpixels(rgb: np.ndarray, visible: np.ndarray, kinds: np.ndarray | N
     mean_rgb = np.stack([total(labels, rgb[..., channel]) / sizes for channel in range(3)], axis=1)
     pairs, steps, roughness = _compare_neighbors(frozen(labels, np.int64), frozen(colors), count)
     pairs, pair_of_step, contact = np.unique(pairs, return_inverse=True, return_counts=True)
+    around = np.pad(visible, 1)
+    surrounded = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
     return Superpixels(
         labels=labels,
         area=sizes / SPACING**2,
@@ -91,6 +98,7 @@ def find_superpixels(rgb: np.ndarray, visible: np.ndarray, kinds: np.ndarray | N
         color=discount_shading(mean_rgb).astype(float),
         roughness=roughness / LIGHTNESS_WEIGHT,
         frame=total(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])) / SPACING,
+        rim=total(labels[visible & ~surrounded]) / SPACING,
         first=pairs // count,
         second=pairs % count,
         contact=contact / SPACING,
