@@ -1,4 +1,4 @@
-"""From a gesture to the painted result in Chromium, beside a bare app that has the same Streamlit settings."""
+"""From a gesture to the painted result in Chromium, beside a bare app with the same settings."""
 
 import sys
 import tempfile
@@ -52,7 +52,7 @@ def until_painted(visit: Visit, act: Callable[[], object], selector: str, count:
 
 def slide(visit: Visit, label: str, step: int) -> None:
     """Drag a slider's handle a little, left and right by turns, never to the same place."""
-    box = visit.slider(label).bounding_box()
+    box = visit.slider(label).locator("../..").bounding_box()  # the input is hidden inside the handle
     assert box is not None
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     visit.page.mouse.move(x, y)
@@ -66,9 +66,13 @@ def _sliding(visit: Visit, label: str, selector: str) -> float:
 
 
 def _drawing(visit: Visit, selector: str) -> float:
-    places = [(0.1 + 0.08 * i, 0.85 - 0.08 * i) for i in range(REPEATS)]
-    strokes = [partial(visit.stroke, (x, y), (x + 0.1, y + 0.1)) for x, y in places]
-    return median(until_painted(visit, stroke, selector) for stroke in strokes)
+    times = []
+    for i in range(REPEATS):
+        stroke = partial(visit.stroke, (0.05, 0.05), (0.2, 0.2 + 0.01 * i))
+        times.append(until_painted(visit, stroke, selector))
+        if selector == MASK:  # patches that pile up would soon select everything, and change nothing
+            visit.press("Undo")
+    return median(times)
 
 
 def _uploading(visit: Visit, files: list[bytes], mask: str) -> float:
@@ -106,7 +110,8 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
         for data in (small, large[0]):
             visit = Visit(browser, ours.url).open(CHROMATICITY).settle(6000).upload(("photo.jpg", data))
             visit.drag((0.4, 0.55), (0.5, 0.65))
-            times.append((_sliding(visit, "Density over", MASK), _drawing(visit, MASK)))
+            drawing = _drawing(visit, MASK)
+            times.append((_sliding(visit, "Density over", MASK), drawing))
             visit.page.context.close()
         bare_times = _sliding(_bare(browser, bare.url, "slider"), "Threshold", BARE_MASK)
         yield row("Threshold moved, 12 MP, against bare", times[1][0], bare_times)
@@ -141,7 +146,7 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
             ]
 
 
-def _tour(visit: Visit, data: bytes) -> Iterator[tuple[str, float]]:
+def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Iterator[tuple[str, float]]:
     """Each tab and download once, until the script has finished or the file has arrived."""
 
     def timed(act: Callable[[], object]) -> float:
@@ -155,11 +160,14 @@ def _tour(visit: Visit, data: bytes) -> Iterator[tuple[str, float]]:
         "Solutions": ("Labels",),
         "Hand in": ("Report", "Save work"),
     }
-    for page, path in (("Chromaticity", CHROMATICITY), ("K-means", KMEANS)):
-        visit.open(path).upload(("photo.jpg", data + path.encode()))  # bytes that no cache has seen
-        if path == CHROMATICITY:
+    for page, link in (("Chromaticity", "Chromaticity"), ("K-means", "Repetitive k-means")):
+        visit.press(link).page.locator(MASK).first.wait_for()
+        visit.upload(("photo.jpg", data + page.encode()))  # bytes that no cache has seen
+        if page == "Chromaticity":
             visit.drag((0.4, 0.55), (0.5, 0.65))
         else:
+            if second:
+                visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
             yield from downloading("Maps")
         reference = visit.download("Mask")
         for tab in visit.page.get_by_role("tab").all_inner_texts()[1:]:
@@ -173,7 +181,7 @@ def _tour(visit: Visit, data: bytes) -> Iterator[tuple[str, float]]:
                     timed(partial(visit.upload, *files, to="batch")) / len(files),
                 )
             yield f"{page}: {tab}", opening
-            if tab == "Best mask" and path == CHROMATICITY:
+            if tab == "Best mask" and page == "Chromaticity":
                 stroke = partial(visit.stroke, (0.05, 0.05), (0.15, 0.15))
                 yield f"{page}: stroke to best mask", until_painted(visit, stroke, 'img[alt^="Best"]')
                 visit.press("Undo")
@@ -188,7 +196,9 @@ def report(small: Mapping[str, bytes], large: Mapping[str, bytes]) -> None:
         rows = _against_bare(browser, first_small, photos)
         print_table("In the browser", ["Measure", "App", "Against", "Time ratio"], rows)
         with serve() as server:
-            visit = Visit(browser, server.url).open(CHROMATICITY).settle(8000)
-            tours = [dict(_tour(visit, data)) for data in (first_small, photos[0])]
-        times = ([name, *(ms(tour[name]) for tour in tours)] for name in tours[0])
+            visits = (Visit(browser, server.url).open(KMEANS).settle(6000) for _ in range(2))
+            tours = [
+                dict(tour(visit, data)) for visit, data in zip(visits, (first_small, photos[0]), strict=True)
+            ]
+        times = ([name, *(ms(each[name]) for each in tours)] for name in tours[0])
         print_table("Other features in the browser", ["Feature", "0.3 MP", "12 MP"], times)

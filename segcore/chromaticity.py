@@ -4,6 +4,7 @@ Black has no chromaticity: it is left out of patches and is never selected.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,8 +75,7 @@ class Gaussian:
 
     def log10_density_of(self, colors: np.ndarray) -> np.ndarray:
         """For uint8 (n, 3) colors; black gives minus infinity."""
-        rgb = frozen(checks.colors("colors", colors)).ravel()
-        return _log10_density(rgb, *self.mean, *self.std, math.log10(self.peak))
+        return self._write(checks.colors("colors", colors), np.empty(len(colors)))
 
     def selects(self, colors: np.ndarray, threshold: float | None = None) -> np.ndarray:
         """Which of (n, 3) colors have a density over the threshold; None takes the default."""
@@ -83,17 +83,23 @@ class Gaussian:
 
     def log10_density(self, photo: Photo) -> np.ndarray:
         """(h, w), for any photo. Black and transparent pixels get minus infinity."""
-        return checks.instance("photo", photo, Photo).apply(self.log10_density_of, -math.inf)
+        return checks.instance("photo", photo, Photo).apply(self._write, np.float64, -math.inf)
 
     def mask(self, photo: Photo, threshold: float | None = None) -> np.ndarray:
         """Bool (h, w): joint density > threshold."""
-        return checks.instance("photo", photo, Photo).apply(lambda colors: self.selects(colors, threshold))
+        return checks.instance("photo", photo, Photo).apply(
+            lambda colors, out: np.copyto(out, self.selects(colors, threshold)), bool
+        )
 
     def raw_view(self, photo: Photo, *, scale_to: ColorTable | None = None) -> np.ndarray:
         """uint8 (h, w): the density, with 255 for the densest color of the photo, or of `scale_to`."""
         top = _scale_table(photo, scale_to).map(lambda c: self.log10_density_of(c).max(keepdims=True)).max()
         top = top if top > -math.inf else 0.0
-        return photo.apply(lambda colors: _levels(np.exp((self.log10_density_of(colors) - top) / LOG10_E)))
+        return _raw_view(photo, lambda colors: np.exp((self.log10_density_of(colors) - top) / LOG10_E))
+
+    def _write(self, colors: np.ndarray, out: np.ndarray) -> np.ndarray:
+        _log10_density(frozen(colors).ravel(), *self.mean, *self.std, math.log10(self.peak), out)
+        return out
 
     def _log10(self, threshold: float | None) -> float:
         threshold = checks.number("threshold", self.default_threshold if threshold is None else threshold, 0)
@@ -122,24 +128,29 @@ class Histogram:
 
     def count_of(self, colors: np.ndarray) -> np.ndarray:
         """The count in the bin of each of (n, 3) colors; black gives 0."""
-        rgb = frozen(checks.colors("colors", colors)).ravel()
-        return _look_up(rgb, self.bins, frozen(self.counts, np.int32).ravel())
+        return self._write(checks.colors("colors", colors), np.empty(len(colors), np.int32))
 
     def selects(self, colors: np.ndarray, threshold: float = 0) -> np.ndarray:
         return self.count_of(colors) > math.floor(checks.number("threshold", threshold, 0))
 
     def backproject(self, photo: Photo) -> np.ndarray:
         """int32 (h, w), for any photo: each pixel takes the count of its bin."""
-        return checks.instance("photo", photo, Photo).apply(self.count_of)
+        return checks.instance("photo", photo, Photo).apply(self._write, np.int32)
 
     def mask(self, photo: Photo, threshold: float = 0) -> np.ndarray:
         """Bool (h, w): count > threshold."""
-        return checks.instance("photo", photo, Photo).apply(lambda colors: self.selects(colors, threshold))
+        return checks.instance("photo", photo, Photo).apply(
+            lambda colors, out: np.copyto(out, self.selects(colors, threshold)), bool
+        )
 
     def raw_view(self, photo: Photo, *, scale_to: ColorTable | None = None) -> np.ndarray:
         """uint8 (h, w): the count, with 255 for the highest one in the photo, or in `scale_to`."""
         top = max(1, self.count_of(_scale_table(photo, scale_to).colors).max())
-        return photo.apply(lambda colors: _levels(self.count_of(colors) / top))
+        return _raw_view(photo, lambda colors: self.count_of(colors) / top)
+
+    def _write(self, colors: np.ndarray, out: np.ndarray) -> np.ndarray:
+        _look_up(frozen(colors).ravel(), self.bins, frozen(self.counts, np.int32).ravel(), out)
+        return out
 
 
 def fit_gaussian(photo: Photo, patches: np.ndarray) -> Gaussian:
@@ -173,36 +184,43 @@ def _scale_table(photo: Photo, scale_to: ColorTable | None) -> ColorTable:
     return photo.table if scale_to is None else checks.instance("scale_to", scale_to, ColorTable)
 
 
-def _levels(fractions: np.ndarray) -> np.ndarray:
-    return (255 * np.minimum(fractions, 1) + 0.5).astype(np.uint8)
+def _raw_view(photo: Photo, fraction: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    def write(colors: np.ndarray, out: np.ndarray) -> None:
+        out[:] = 255 * np.minimum(fraction(colors), 1) + 0.5
+
+    return photo.apply(write, np.uint8)
 
 
 def _cells(colors: np.ndarray, bins: int) -> np.ndarray:
-    return _look_up(frozen(colors).ravel(), bins, frozen(np.arange(bins * bins, dtype=np.int32)))
+    """The flat index of each color's bin, by backprojecting the indices themselves."""
+    return Histogram(np.arange(bins * bins).reshape(bins, bins)).count_of(colors)
 
 
 @kernel
 def _log10_density(
-    rgb: np.ndarray, mean_r: float, mean_g: float, std_r: float, std_g: float, log10_peak: float
-) -> np.ndarray:
-    result = np.empty(len(rgb) // 3)
+    rgb: np.ndarray,
+    mean_r: float,
+    mean_g: float,
+    std_r: float,
+    std_g: float,
+    log10_peak: float,
+    result: np.ndarray,
+) -> None:
     per_r, per_g = 1 / std_r, 1 / std_g
     for i in range(len(result)):
         red, green, blue = np.float64(rgb[3 * i]), np.float64(rgb[3 * i + 1]), np.float64(rgb[3 * i + 2])
         intensity = red + green + blue
         z_r, z_g = (red / intensity - mean_r) * per_r, (green / intensity - mean_g) * per_g
         result[i] = log10_peak - (z_r * z_r + z_g * z_g) * (LOG10_E / 2) if intensity else -np.inf
-    return result
 
 
 @kernel
-def _look_up(rgb: np.ndarray, bins: int, cells: np.ndarray) -> np.ndarray:
+def _look_up(rgb: np.ndarray, bins: int, cells: np.ndarray, result: np.ndarray) -> None:
     """Each color's entry of a flat (bins, bins) table, and 0 for black.
 
     The bin floor(x (bins - 1) + 1/2) is the whole part of (2 R (bins - 1) + I) / 2 I. Both are integers
     that float32 holds exactly, and its rounded quotient never reaches the next whole number.
     """
-    result = np.empty(len(rgb) // 3, np.int32)
     steps = np.float32(2 * (bins - 1))
     for i in range(len(result)):
         red, green, blue = np.float32(rgb[3 * i]), np.float32(rgb[3 * i + 1]), np.float32(rgb[3 * i + 2])
@@ -215,4 +233,3 @@ def _look_up(rgb: np.ndarray, bins: int, cells: np.ndarray) -> np.ndarray:
         result[i] = np.int32(r_bin * bins + g_bin) if intensity else np.int32(-1)
     for i in range(len(result)):
         result[i] = cells[np.uint32(result[i])] if result[i] >= 0 else 0
-    return result

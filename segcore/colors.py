@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcore.threads import frozen, in_bands, kernel, slices
+from segcore.threads import PIXELS_WORTH_A_THREAD, frozen, in_bands, kernel, slices
 
 # Counters come in blocks of 8 x 8 x 8 colors, handed out on first use: a photo needs few of them.
 BLOCK_BITS = 9
 BLOCK = 1 << BLOCK_BITS
 BLOCKS = 1 << (24 - BLOCK_BITS)
-CHUNK = 2048  # pixels whose codes stay in the fastest cache
+CHUNK = 2048  # pixels encoded in one vector loop
+GLANCE = 256  # weights checked for zeros in one vector loop
 SLAB = 1 << 18  # colors per NumPy step, so that temporaries stay small
 
 
@@ -74,16 +75,19 @@ def count_colors(rgb: np.ndarray, weights: np.ndarray | None = None) -> ColorTab
     """Tabulate uint8 (..., 3). `weights` (...) is a bool that picks pixels, or a uint32 count for each."""
     pixels = frozen(rgb).reshape(-1, 3)
     flat = frozen(np.empty(0, bool) if weights is None else weights).ravel()
+    counted = len(pixels) if weights is None else int(np.count_nonzero(flat))
 
     def count_band(band: slice) -> tuple[np.ndarray, np.ndarray]:
         slots = np.zeros(BLOCKS, np.uint16)
-        counters = np.zeros((min(BLOCKS, band.stop - band.start) + 1) * BLOCK, np.uint32)
+        counters = np.empty((min(BLOCKS, counted) + 1, BLOCK), np.uint32)
         _count(pixels[band].ravel(), flat[band], slots, counters)
         return slots, counters
 
     # Two bands at most: on pure noise, each one's counters take 64 MB.
-    tallies = in_bands(count_band, len(pixels), most=2)
-    colors, counts = _collect(*tallies[0], *tallies[-1], len(tallies) == 2)
+    tallies = in_bands(count_band, len(pixels), most=2 if counted > PIXELS_WORTH_A_THREAD else 1)
+    (slots, counters), (other_slots, others) = (*tallies, (np.zeros(BLOCKS, np.uint16), tallies[0][1]))[:2]
+    blocks = np.flatnonzero((slots | other_slots) != 0)
+    colors, counts = _collect(blocks, slots, counters, other_slots, others)
     return ColorTable(frozen(colors), frozen(counts))
 
 
@@ -113,47 +117,46 @@ def _encode(rgb: np.ndarray, codes: np.ndarray) -> None:
 
 @kernel
 def _count(rgb: np.ndarray, weights: np.ndarray, slots: np.ndarray, counters: np.ndarray) -> None:
-    """Block 0 of `counters` stays empty, so that slot 0 can mean a block with no pixel."""
-    codes = np.empty(CHUNK, np.uint32)
-    used = 0
-    for start in range(0, len(rgb) // 3, CHUNK):
-        pixels, weight = rgb[3 * start : 3 * (start + CHUNK)], weights[start : start + CHUNK]
-        wanted = len(weight) == 0
-        for i in range(len(weight)):
-            wanted |= weight[i] != 0
-        if not wanted:
-            continue
+    """Row 0 of `counters` stays empty, so that slot 0 can mean a block with no pixel."""
+    codes, size = np.empty(CHUNK, np.uint32), GLANCE if len(weights) else CHUNK
+    counters[0], used = 0, 0
+    for start in range(0, len(rgb) // 3, size):
+        if start + GLANCE <= len(weights):
+            wanted = False
+            for i in range(GLANCE):
+                wanted |= weights[np.uint64(start + i)] != 0
+            if not wanted:
+                continue
+        pixels = rgb[3 * start : 3 * (start + size)]
         _encode(pixels, codes)
         for i in range(len(pixels) // 3):
+            weight = np.uint32(weights[np.uint64(start + i)]) if len(weights) else np.uint32(1)
             block = np.uint32(codes[i] >> BLOCK_BITS)
-            if slots[block] == 0:
+            if slots[block] == 0 and weight:
                 used += 1
-                slots[block] = used
-            cell = np.uint32(slots[block] << BLOCK_BITS | codes[i] & (BLOCK - 1))
-            counters[cell] += np.uint32(weight[i]) if len(weight) else np.uint32(1)
+                slots[block], counters[used] = used, 0
+            counters[slots[block], np.uint32(codes[i] & (BLOCK - 1))] += weight
 
 
 @kernel
 def _collect(
-    slots: np.ndarray, counters: np.ndarray, other_slots: np.ndarray, others: np.ndarray, both: bool
+    blocks: np.ndarray, slots: np.ndarray, counters: np.ndarray, other_slots: np.ndarray, others: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Add up one or two tallies into colors and counts."""
+    """Add up two tallies into colors and counts."""
     found = 0
-    for block in range(BLOCKS):
-        if slots[block] or other_slots[block]:
-            first, second = counters[slots[block] * BLOCK :], others[other_slots[block] * both * BLOCK :]
-            for i in range(BLOCK):
-                found += (first[i] | second[i]) != 0
+    for block in blocks:
+        first, second = slots[block], other_slots[block]
+        for i in range(BLOCK):
+            found += (counters[first, i] | others[second, i]) != 0
     # Writing every cell and advancing only past the used ones avoids a branch, and needs a spare row.
     codes, counts = np.empty(found + 1, np.uint32), np.empty(found + 1, np.uint32)
     row = np.uint64(0)
-    for block in range(BLOCKS):
-        if slots[block] or other_slots[block]:
-            first, second = counters[slots[block] * BLOCK :], others[other_slots[block] * both * BLOCK :]
-            for i in range(BLOCK):
-                count = first[i] + second[i]
-                codes[row], counts[row] = block * BLOCK + i, count
-                row += np.uint64(count != 0)
+    for block in blocks:
+        first, second = slots[block], other_slots[block]
+        for i in range(BLOCK):
+            count = counters[first, i] + others[second, i]
+            codes[row], counts[row] = block * BLOCK + i, count
+            row += np.uint64(count != 0)
     colors = np.empty((found, 3), np.uint8)
     for i in range(found):
         for channel in range(3):

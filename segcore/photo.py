@@ -8,7 +8,7 @@ from PIL import Image
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.colors import ColorTable, count_colors
+from segcore.colors import SLAB, ColorTable, count_colors
 from segcore.threads import frozen, in_bands, in_threads, slices
 
 MAX_PIXELS = 120_000_000
@@ -69,14 +69,16 @@ class Photo:
             self._table = count_colors(self.rgb, None if self.opaque else self.visible)
         return self._table
 
-    def apply(self, function: Callable[[np.ndarray], np.ndarray], hidden: float = 0) -> np.ndarray:
-        """A function of (n, 3) colors, evaluated on every pixel: (h, w), and `hidden` where not visible."""
+    def apply(
+        self, write: Callable[[np.ndarray, np.ndarray], object], dtype: type, hidden: float = 0
+    ) -> np.ndarray:
+        """(h, w), from `write(colors, out)` on slabs of (n, 3) pixels, and `hidden` where not visible."""
         pixels = self.rgb.reshape(-1, 3)
-        result = np.empty(len(pixels), function(pixels[:1]).dtype)
+        result: np.ndarray = np.empty(len(pixels), dtype)
 
         def apply_band(band: slice) -> None:
-            for part in slices(band.stop - band.start, 1 << 16):
-                result[band][part] = function(pixels[band][part])
+            for part in slices(band.stop - band.start, SLAB):
+                write(pixels[band][part], result[band][part])
 
         in_bands(apply_band, len(pixels))
         return self.hide(result.reshape(self.shape), hidden)

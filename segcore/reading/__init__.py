@@ -14,6 +14,7 @@ from segcore.reading import depth, header, profiles
 from segcore.reading.header import Source
 from segcore.threads import in_bands, kernel, slices
 
+SURELY_FITS = 1 << 24  # bytes; below this, asking the host would take as long as decoding
 STRIP_PIXELS = 1 << 17  # a strip stays in the processor's cache while it is converted and turned
 
 # For each EXIF orientation, the view of an upright array that is laid out like the stored pixels:
@@ -33,8 +34,8 @@ def read_photo(source: Source) -> Photo:
     """Read a path or the bytes of an image file. Raises `InputError` with the cause if it cannot."""
     data = header.file_bytes(source)
     image = header.open_image(data)
-    need, room = header.peak_bytes(image), free_memory()
-    if need > room:
+    need = header.peak_bytes(image)
+    if need > SURELY_FITS and need > (room := free_memory()):
         raise _too_large(image, f"about {need / 2**20:,.0f} MB, and only {room / 2**20:,.0f} MB are free")
     try:
         return require_visible(_decode(image, data))
@@ -105,16 +106,20 @@ def _upright_arrays(
     origin = max(0, -down) * (height - 1) + max(0, -across) * (width - 1)
 
     def copy_band(band: slice) -> None:
-        for rows in slices(band.stop - band.start, max(1, STRIP_PIXELS // width)):
+        words = np.empty((min(max(1, STRIP_PIXELS // width), height), width), "<u4")
+        window = Image.frombuffer("RGBA", words.shape[::-1], words, "raw", "RGBA", 0, 1)
+        for rows in slices(band.stop - band.start, len(words)):
             top, bottom = band.start + rows.start, band.start + rows.stop
-            strip = image.crop((0, top, width, bottom))
-            if visible is not None:
-                strip = strip.convert("RGBA")
-                as_stored(visible)[top:bottom] = np.asarray(strip.getchannel("A")) > 0
-            strip = convert(strip)
-            padded = strip.tobytes("raw", "RGBA" if strip.mode == "RGBA" else "RGBX")
-            pixels = np.frombuffer(padded, "<u4").reshape(bottom - top, width)
-            _place(pixels, rgb.reshape(-1), origin + top * down, down, across)
+            strip, offset = image, top
+            if convert is not profiles.as_is or image.mode != "RGB" or visible is not None:
+                strip, offset = image.crop((0, top, width, bottom)), 0
+                if visible is not None:
+                    strip = strip.convert("RGBA")
+                    as_stored(visible)[top:bottom] = np.asarray(strip.getchannel("A")) > 0
+                strip = convert(strip)
+            # Pillow keeps RGB in four bytes too. Its core paste is one copy, where `np.asarray` makes three.
+            window.im.paste(strip.im, (0, -offset, width, strip.height - offset))
+            _place(words[: bottom - top], rgb.reshape(-1), origin + top * down, down, across)
 
     in_bands(copy_band, height, width)
     return rgb, visible

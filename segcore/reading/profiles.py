@@ -57,13 +57,13 @@ def declared_profile(image: Image.Image, interoperability: object) -> bytes | No
     return icc_profile(name) if name else None
 
 
+def as_is(strip: Image.Image) -> Image.Image:
+    return strip if strip.mode in ("RGB", "RGBA") else strip.convert("RGB")
+
+
 def converter(mode: str, profile: bytes | None) -> tuple[Convert, list[str]]:
     """What turns strips of this mode into sRGB (any fourth band is not color), and notes for the user."""
     base = mode if mode in ("CMYK", "LAB") else "L" if mode in ("1", "L", "LA") else "RGB"
-
-    def as_is(strip: Image.Image) -> Image.Image:
-        return strip if strip.mode in ("RGB", "RGBA") else strip.convert("RGB")
-
     if base == "LAB":
         source, name = ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")), "CIELAB"
     elif profile is None:
