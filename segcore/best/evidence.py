@@ -1,6 +1,6 @@
 """How strongly each region belongs with the seeds, by its color and by the paths that lead to it.
 
-The weights of the clues come from a logistic regression on the tuning photos (docs/best-masks.md).
+The clues' weights are rounded from a logistic regression, then adjusted (docs/best-masks.md).
 """
 
 import numpy as np

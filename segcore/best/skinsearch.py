@@ -2,7 +2,7 @@
 
 Wood and beige share the colors of skin, so no color rule can draw the mask. The rule only proposes
 seeds. A candidate grows from them as it would from a user's patch, and is then judged as a whole.
-The weights come from logistic regressions on the tuning photos (docs/best-masks.md).
+The weights are rounded from logistic regressions, then adjusted (docs/best-masks.md).
 """
 
 from dataclasses import dataclass
@@ -17,11 +17,13 @@ from segcore.best.superpixels import SPACING
 # Skin of every tone has about the same hue and saturation once shading is discounted.
 SKIN_HUE = 29  # degrees from redness toward yellowness
 SKIN_SATURATION, SATURATION_SPREAD = 0.76, 0.24
+BANDWIDTHS = np.array([0.2, 0.08, 0.08, 0.7])  # narrow enough to tell a hand from a wooden table
 CANDIDATES = 3
 LEAST_PROMISE = 0.02
 SURELY_NOT_SKIN = -5  # log odds
 BEYOND_AN_EDGE = 0.4  # path cost
 SEAMLESS = 0.025  # path cost
+LARGEST_SPECK = 8  # regions
 SURELY_SKIN = 3  # a candidate's score
 
 
@@ -84,11 +86,11 @@ class SkinSearch:
         rows, columns = (np.linspace(-1, 1, length) ** 2 for length in regions.labels.shape)
         off_center = regions.mean_of(rows[:, None] + columns)
         frame_redness = regions.frame @ redness / regions.frame.sum() if regions.frame.any() else 0
-        frequency_on_frame = scene.likeness(regions.frame) / scene.commonness
+        on_frame, anywhere = (scene.likeness(where, BANDWIDTHS) for where in (regions.frame, regions.area))
         return (
             3 * np.clip(redness - min(frame_redness, 0.4), -0.5, 0.4)
             - 1.45 * self.sigmas_from_skin
-            - 0.6 * np.log(frequency_on_frame + 0.05)
+            - 0.6 * np.log(on_frame / anywhere + 0.05)
             - 2.2 * off_center
             - 1.5 * scene.log_roughness
             - 0.25 * np.log(scene.commonness)
@@ -118,6 +120,9 @@ class SkinSearch:
         grayer = np.maximum(0, 0.6 - self.saturation / np.average(self.saturation + 1e-6, weights=on_skin))
         evenness = 2.6 - 0.15 * np.minimum(turn, 15) - 2 * np.maximum(rougher, 0) - 5 * grayer
         grown = scene.cut(scene.log_odds(on_skin, on_background * ~core) + evenness + CERTAIN * core)
+        pieces = label_pieces(regions, grown)
+        areas = np.bincount(pieces, regions.area * grown)
+        grown &= areas[pieces] >= min(LARGEST_SPECK, areas.max())
         return self._complete(grown, on_background > 0)
 
     def _complete(self, grown: np.ndarray, background: np.ndarray) -> np.ndarray:
