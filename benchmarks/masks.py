@@ -8,6 +8,7 @@ import argparse
 import json
 import re
 import time
+import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -89,15 +90,18 @@ def methods_for(case: Case, *, with_peers: bool) -> dict[str, Callable[[], np.nd
     return methods
 
 
+def timed(method: Callable[[], np.ndarray]) -> tuple[np.ndarray, float]:
+    start = time.perf_counter()
+    return method(), time.perf_counter() - start
+
+
 def run_trials(folder: Path, *, with_peers: bool) -> dict[str, list[Trial]]:
     trials: dict[str, list[Trial]] = defaultdict(list)
     for case in read_cases(folder):
         for name, method in methods_for(case, with_peers=with_peers).items():
             if not trials[name]:
                 method()  # imports and compilation are not timed
-            start = time.perf_counter()
-            mask = method()
-            seconds = time.perf_counter() - start
+            mask, seconds = timed(method)
             score = segcore.score_mask(mask, case.reference)
             trials[name].append(Trial(score, not mask.any(), seconds, case.held_out))
     return trials
@@ -134,17 +138,48 @@ def print_report(folder: Path, results: dict[str, list[Trial]]) -> None:
             print(f"cut_out is {ratio:.1f} times as fast as {name}.")
 
 
+def print_costs(path: Path) -> None:
+    """Time and extra memory on one photo, with an object patch at its center and a background one aside."""
+    rgb = segcore.read_photo(path).rgb
+    height, width = shape = rgb.shape[0], rgb.shape[1]
+    side = max(1, min(shape) // 16)
+    inside = fill([[height // 2, width // 2, height // 2 + side, width // 2 + side]], shape)
+    cut_out = partial(segcore.cut_out, inside=inside, outside=fill([[0, 0, side, side]], shape))
+    methods: dict[str, Callable[[segcore.Photo], np.ndarray]] = {
+        CUT_OUT: cut_out,
+        "cut_out, filling holes and dropping specks": partial(cut_out, fill_holes=True, drop_specks=True),
+        "find_skin": segcore.find_skin,
+    }
+    print(f"\n## {path.name}: {height * width / 1e6:.0f} MP\n")
+    print("| Method | First call, ms | Later calls, ms | Extra bytes a pixel |\n" + "|---" * 4 + "|")
+    for name, method in methods.items():
+        method(segcore.Photo.from_array(rgb))  # imports and compilation are not counted
+        photo = segcore.Photo.from_array(rgb)
+        first, *later = (1000 * timed(partial(method, photo))[1] for _ in range(8))
+        photo = segcore.Photo.from_array(rgb)
+        tracemalloc.start()
+        method(photo)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        print(f"| {name} | {first:.0f} | {np.median(later):.0f} | {peak / inside.size:.1f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
     parser.add_argument("--no-peers", action="store_true", help="measure only cut_out and find_skin")
+    parser.add_argument("--large", type=Path, metavar="PHOTO", help="measure time and memory on one photo")
     arguments = parser.parse_args()
+    if not arguments.folders and not arguments.large:
+        parser.error("give a FOLDER or --large PHOTO")
     for folder in arguments.folders:
         for part in ("images", "masks", "patches.json"):
             if not (folder / part).exists():
                 parser.error(f"{folder} has no {part}")
     for folder in arguments.folders:
         print_report(folder, run_trials(folder, with_peers=not arguments.no_peers))
+    if arguments.large:
+        print_costs(arguments.large)
 
 
 if __name__ == "__main__":
