@@ -170,7 +170,7 @@ def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Iterator[tup
                 visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
             yield from downloading("Maps")
         reference = visit.download("Mask")
-        for tab in visit.page.get_by_role("tab").all_inner_texts()[1:]:
+        for tab in visit.tabs[1:]:
             opening = timed(partial(visit.press, tab))
             if tab == "Score":
                 opening = timed(partial(visit.upload, reference, to="reference"))

@@ -111,7 +111,7 @@ class Visit:
     def press(self, name: str) -> "Visit":
         """Click the button, choice, tab, link or checkbox with this text."""
         text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}([a-z]+_[a-z]+)?\s*$")  # with icons' names
-        self.page.locator("button, a, [role=tab], label", has_text=text).locator("visible=true").first.click()
+        self.page.locator("button, a, label", has_text=text).locator("visible=true").first.click()
         return self.settle()
 
     def choose(self, label: str, option: str) -> "Visit":
@@ -179,3 +179,7 @@ class Visit:
     @property
     def text(self) -> str:
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def tabs(self) -> list[str]:
+        return self.page.locator('[class*="st-key-tabs-"] button').all_inner_texts()

@@ -97,7 +97,8 @@ def whole_class(browser: Browser, photos: Photos, size: int = 30) -> Rows:
         errors = sum(
             visit.page.locator('[data-testid="stException"], .notice.error').count() for visit in visits
         )
-        yield f"{size} visitors on both pages: peak", f"{memory(server):.0f} MB"
+        mean_size = sum(len(data) for _, data in files) / size / 1e6
+        yield f"{size} visitors on both pages, files of {mean_size:.1f} MB: peak", f"{memory(server):.0f} MB"
         yield "Masks equal to those computed alone; errors", f"{exact} of {2 * size}; {errors}"
 
 

@@ -19,7 +19,7 @@ def photo_files(paths: Iterable[Path]) -> list[Path]:
 
 def jpeg(rgb: np.ndarray | Image.Image) -> bytes:
     file = io.BytesIO()
-    (rgb if isinstance(rgb, Image.Image) else Image.fromarray(rgb)).save(file, "JPEG", quality=92)
+    (rgb if isinstance(rgb, Image.Image) else Image.fromarray(rgb)).save(file, "JPEG", quality=95)
     return file.getvalue()
 
 

@@ -14,13 +14,14 @@ from seglab.samples import sample
 SIDE, GAP = 360, 8
 
 
-def strip(name: str, rgb: np.ndarray, heat: bytes, result: np.ndarray) -> None:
+def strip(name: str, rgb: np.ndarray, heat: bytes, mask: np.ndarray, marked: np.ndarray) -> None:
     """The photo and its map, small, beside the large result."""
     sheet = Image.new("RGB", (3 * SIDE + GAP, 2 * SIDE), "#10141c")
     small = (SIDE, SIDE - GAP // 2)
-    sheet.paste(Image.fromarray(rgb).resize(small), (0, 0))
+    sheet.paste(Image.fromarray(marked).resize(small), (0, 0))
     sheet.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, SIDE + GAP // 2))
-    sheet.paste(Image.fromarray(result).resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
+    result = Image.open(io.BytesIO(pictures.overlay(pictures.jpeg(rgb), mask)))
+    sheet.paste(result.resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
     sheet.save(FRONTEND / name, quality=82)
 
 
@@ -29,15 +30,13 @@ def home_pictures() -> None:
     patches = segcore.rasterize(sample("astronaut").patches, photo.shape)
     gaussian = segcore.fit_gaussian(photo, patches)
     marked = np.where(patches[..., None], np.array(pictures.OUTLINE, np.uint8), photo.rgb)
-    result = pictures.overlay(photo.rgb, gaussian.mask(photo, gaussian.density_at(5)))
-    strip(
-        "home_chromaticity.jpg", marked, pictures.heat(gaussian.raw_view(photo), 255, photo.visible), result
-    )
+    heat = pictures.heat(gaussian.raw_view(photo), 255, photo.visible)
+    strip("home_chromaticity.jpg", photo.rgb, heat, gaussian.mask(photo, gaussian.density_at(5)), marked)
 
     photo = segcore.Photo.from_array(segcore.read_photo(sample("hand_second").data).rgb[:, 100:580])
     clusters = segcore.repetitive_kmeans(photo, 3, space="lab")
     heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[0]], clusters.runs, photo.visible)
-    strip("home_kmeans.jpg", photo.rgb, heat, pictures.overlay(photo.rgb, clusters.skin_mask()))
+    strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)
 
 
 def screenshots() -> None:

@@ -23,7 +23,7 @@ with photo_side:
 with result_side:
     lent_colors_notice(desk)
     widgets.tabs(
-        "chromaticity-tab",
+        desk,
         {
             "Results": lambda: results.results(desk),
             "Best mask": lambda: results.best_mask(desk),

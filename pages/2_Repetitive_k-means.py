@@ -31,7 +31,7 @@ def what_makes_it_easy() -> None:
 with result_side:
     lent_colors_notice(desk)
     widgets.tabs(
-        "kmeans-tab",
+        desk,
         {
             "Skin and maps": lambda: results.skin_and_maps(desk),
             "Compare": lambda: results.compare(desk),

@@ -71,6 +71,15 @@ class ColorTable:
         return painted.reshape(values.shape[:-1] + rgb.shape[:2])
 
 
+def recolor(rgb: np.ndarray, convert: Callable[[np.ndarray], np.ndarray]) -> None:
+    """Apply a slow function of (n, 3) colors to (h, w, 3) in place, calling it once per distinct color."""
+    table = count_colors(rgb)
+    converted = frozen(table.map(lambda colors: convert(colors).T).T)
+    present, before = _index(frozen(table.codes))
+    pixels = rgb.reshape(-1, 3)
+    in_bands(lambda band: _recolor(pixels[band].ravel(), present, before, converted), len(pixels))
+
+
 def count_colors(rgb: np.ndarray, weights: np.ndarray | None = None) -> ColorTable:
     """Tabulate uint8 (..., 3). `weights` (...) is a bool that picks pixels, or a uint32 count for each."""
     pixels = frozen(rgb).reshape(-1, 3)
@@ -186,3 +195,12 @@ def _rows_of(rgb: np.ndarray, present: np.ndarray, before: np.ndarray) -> np.nda
         bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)
         rows[i] = before[word] + (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF)
     return rows
+
+
+@kernel
+def _recolor(rgb: np.ndarray, present: np.ndarray, before: np.ndarray, colors: np.ndarray) -> None:
+    for start in range(0, len(rgb), 3 * CHUNK):
+        pixels = rgb[start : start + 3 * CHUNK]
+        for i, row in enumerate(_rows_of(pixels, present, before)):
+            for channel in range(3):
+                pixels[3 * i + channel] = colors[np.uint64(row), channel]

@@ -28,7 +28,7 @@ HIDDEN_LABEL = len(CLUSTER_COLORS)
 def mask_png(mask: np.ndarray) -> bytes:
     """A bool (h, w) as a 1-bit PNG: white is selected."""
     mask = checks.mask("mask", mask)
-    return _png(Image.frombytes("1", mask.shape[::-1], np.packbits(mask, axis=1).tobytes()))
+    return _png(Image.fromarray(mask))
 
 
 def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:

@@ -78,8 +78,8 @@ def memory_blocks(value: object) -> dict[int, int]:
 
 
 # Apart, so that a few full-size photos cannot push out everybody's small results.
-large = ByteCache(120 * MB)
-small = ByteCache(90 * MB)
+large = ByteCache(80 * MB)
+small = ByteCache(70 * MB)
 LARGE_FROM = 12 * MB
 
 

@@ -52,11 +52,11 @@ def draw_patches(desk: Desk) -> None:
     window = Window.around(state.center, state.zoom, source.view.shape)
     with st.container(horizontal=True, gap="xsmall", horizontal_alignment="distribute"):
         widgets.choice("Tool", state, "tool", TOOLS, label_visibility="collapsed")
-        with st.container(horizontal=True, gap="xsmall", width="content"):
-            st.button("Undo", size="small", on_click=desk.undo, disabled=not desk.history)
+        with st.container(horizontal=True, gap="xsmall", width="content", key="undo"):
+            st.button("Undo",  on_click=desk.undo, disabled=not desk.history)
             st.button(
                 "Clear",
-                size="small",
+                
                 on_click=desk.set_patches,
                 args=((),),
                 disabled=not desk.marks_on(source).patches,
@@ -113,7 +113,7 @@ def _canvas(desk: Desk, state: Easel, window: Window) -> None:
             key=key,
             on_change=receive,
         )
-    _adapter(key="canvas-adapter", data={"editing": state.tool == "edit"})
+    _adapter(key="canvas-adapter", data={"key": key, "editing": state.tool == "edit"})
 
 
 def _backdrop(source: Source, window: Window) -> str:

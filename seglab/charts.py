@@ -11,7 +11,8 @@ from segcore.export import CLUSTER_COLORS
 from seglab import pictures
 
 HEAT_SIDE = 256  # about the width that a heat map has on screen
-CONFIG = {"displaylogo": False, "modeBarButtons": [["resetViews"]], "showTips": False}
+_BUTTONS = ["toImage", "zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale", "sendChartToCloud"]
+CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": _BUTTONS, "showTips": False}
 
 
 def figure(traces: Sequence[dict[str, Any]], frames: Sequence[Any] = (), **layout: Any) -> go.Figure:

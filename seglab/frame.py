@@ -28,9 +28,7 @@ def begin(title: str, *, computes: bool = True) -> None:
         st.page_link(KMEANS_PAGE, label="Repetitive k-means", icon=":material/back_hand:")
     status.reserve()
     if computes and not server.kernels_ready.is_set():
-        with status.working(
-            "Compiling the fast code. The very first start takes about half a minute"
-        ) as update:
+        with status.working("Compiling the fast code. The very first start takes about 15 seconds") as update:
             while not server.kernels_ready.wait(0.5):
                 update()
 

@@ -96,7 +96,7 @@ class Method(ABC):
         return markup.tag("div", markup.tag("b", self.title), share, kind="heading")
 
     def overlay(self, sketch: Sketch) -> bytes:
-        return pictures.jpeg(pictures.overlay(pictures.decoded(self.source.view.picture), sketch.mask))
+        return pictures.overlay(self.source.view.picture, sketch.mask)
 
     def overlay_figure(self, sketch: Sketch, caption: object = None) -> Markup:
         return markup.figure(self.overlay(sketch), f"{self.title}: mask over the photo", caption)

@@ -7,7 +7,7 @@ from typing import Any
 
 import segcore
 from segcore.memory import free_memory
-from seglab import cache, pictures, status, turns
+from seglab import cache, pictures, server, status, turns
 
 PREVIEW_SIDE = 640
 
@@ -72,13 +72,14 @@ class Source:
             make_room(self.data)
             photo = segcore.read_photo(self.data)
             # Both stay with the photo, so they are made before the cache weighs it.
-            photo.table, photo.reduced(PREVIEW_SIDE)
+            _ = photo.table, photo.reduced(PREVIEW_SIDE)
             return photo
 
     def _make_view(self) -> View:
         with self.glance() as photo:
             picture = pictures.jpeg(pictures.flatten(photo.reduced(PREVIEW_SIDE)))
             preview = photo.sampled(PREVIEW_SIDE)
+            _ = preview.table  # made now, so that the cache weighs it
             return View(photo.shape, photo.notes, photo.table, preview, picture)
 
 
@@ -87,3 +88,4 @@ def make_room(data: bytes) -> None:
     need = segcore.memory_to_read(data)
     if need > cache.LARGE_FROM:
         cache.large.shrink_to(0 if need > free_memory() else cache.large.budget - need // 3)
+        server.release_memory()

@@ -63,6 +63,7 @@ def _read_arrival(slot: Slot) -> None:
     name, data = slot.arrived
     try:
         source = Source.of(name or "webcam.jpg", data, from_webcam=not name)
+        source = next((held for held in visitor().own_photos if (held, held.name) == (source, name)), source)
         _ = source.view
         slot.source, slot.upload, slot.problem = source, source, ""
     except segcore.InputError as error:

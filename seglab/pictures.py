@@ -45,17 +45,19 @@ def flatten(photo: segcore.Photo) -> np.ndarray:
     return np.where(photo.visible[..., None], photo.rgb, board[..., None])
 
 
-def overlay(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """The selected pixels in their own colors, and the rest in a dim blue-gray."""
-    photo = Image.fromarray(rgb)
-    dimmed = photo.convert("L")
-    dimmed.putpalette((np.arange(256)[:, None] * 0.3 + (8, 14, 34)).astype(np.uint8).tobytes())
-    return np.asarray(Image.composite(photo, dimmed.convert("RGB"), Image.fromarray(mask)))
+def overlay(picture: bytes, mask: np.ndarray) -> bytes:
+    """The selected pixels of a JPEG in their own colors, and the rest in a dim blue-gray."""
+    photo = Image.open(io.BytesIO(picture))
+    result = photo.convert("L")
+    result.putpalette((np.arange(256)[:, None] * 0.3 + (8, 14, 34)).astype(np.uint8).tobytes())
+    result = result.convert("RGB")
+    result.paste(photo, mask=Image.fromarray(mask))
+    return _encode(result, "JPEG", quality=85)
 
 
-def numbered(rgb: np.ndarray, places: np.ndarray) -> np.ndarray:
+def numbered(picture: bytes, places: np.ndarray) -> bytes:
     """Write 1, 2, ... at (n, 2) rows and columns given as fractions of the picture."""
-    image = Image.fromarray(rgb)
+    image: Image.Image = Image.open(io.BytesIO(picture))
     scale = 640 / max(image.size)  # a tiny photo has no room for digits
     image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(30)
@@ -65,7 +67,7 @@ def numbered(rgb: np.ndarray, places: np.ndarray) -> np.ndarray:
             min(max(row * image.height, 16), image.height - 16),
         )
         draw.text(place, str(number), "white", font, anchor="mm", stroke_width=3, stroke_fill="black")
-    return np.asarray(image)
+    return _encode(image, "JPEG", quality=85)
 
 
 def heat(values: np.ndarray, top: float, visible: np.ndarray) -> bytes:

@@ -53,6 +53,7 @@ class Desk(Generic[Settings]):
     settings: Settings
     slots: list[Slot]
     shown: int = 0
+    tab: str = ""
     marks: dict[str, segcore.Marks] = field(default_factory=dict)
     histories: dict[str, deque[tuple[segcore.Patch, ...]]] = field(default_factory=dict)
     notes: str = ""

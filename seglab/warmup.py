@@ -1,16 +1,23 @@
-"""Compile the kernels, or load them from Numba's cache, before a visitor needs them."""
+"""Have the kernels ready before a visitor needs them. `python -m seglab.warmup STAGE` fills Numba's cache."""
 
-import gc
-import time
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numba
+import numpy as np
 
 import segcore
-from seglab.samples import sample
+from segcore.colors import recolor
+from segcore.kmeans.lloyd import converge
 
-PAUSE_SECONDS = 4  # lets the first page finish before the rest takes its share of the processor
+SAMPLE = Path(__file__).with_name("samples") / "hand_gray.jpg"
 
 
 def main_flow() -> None:
-    photo = segcore.read_photo(sample("hand_gray").data).sampled(32)
+    photo = segcore.read_photo(SAMPLE).sampled(32)
+    recolor(photo.rgb.copy(), np.flip)
     shapes = [segcore.Patch.box(4, 4, 12, 12), segcore.Patch("brush", points=((3, 3), (9, 9)), width=2)]
     patches = segcore.rasterize(shapes, photo.shape)
     segcore.fit_gaussian(photo, patches).mask(photo)
@@ -19,9 +26,23 @@ def main_flow() -> None:
 
 
 def other_tabs() -> None:
-    time.sleep(PAUSE_SECONDS)
-    photo = segcore.read_photo(sample("hand_second").data)
-    segcore.cut_out(photo, segcore.rasterize(sample("hand_second").patches, photo.shape))
-    segcore.measure_regions(photo, segcore.find_skin(photo))
+    photo = segcore.read_photo(SAMPLE)
+    inside = segcore.rasterize([segcore.Patch.box(100, 80, 130, 120)], photo.shape)
+    segcore.measure_regions(photo, segcore.cut_out(photo, inside, fill_holes=True, drop_specks=True))
+    segcore.repetitive_kmeans(photo, 2, runs=1).replay(photo.table, 0)
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab")
-    gc.collect()
+
+
+def load(stage: Callable[[], None]) -> None:
+    """Load a stage's kernels from the cache. Compiling keeps 100 MB for good, so a child process does it."""
+    edited = max(path.stat().st_mtime_ns for path in Path(segcore.__file__).parent.rglob("*.py"))
+    stamp = f"{sys.version} {numba.__version__} {edited}"  # what Numba's cache goes by
+    compiled = Path(converge.stats.cache_path) / f"{stage.__name__}.compiled"
+    if not compiled.exists() or compiled.read_text() != stamp:
+        subprocess.run([sys.executable, "-m", __name__, stage.__name__], cwd=Path(__file__).parents[1])
+        compiled.write_text(stamp)
+    stage()
+
+
+if __name__ == "__main__":
+    {stage.__name__: stage for stage in (main_flow, other_tabs)}[sys.argv[1]]()

@@ -88,9 +88,22 @@ def fragment(draw: Callable[P, None]) -> Callable[P, None]:
     return part
 
 
-def tabs(key: str, contents: Mapping[str, Callable[[], None]]) -> None:
-    """Tabs of which only the open one is computed."""
-    for tab, draw in zip(st.tabs(list(contents), key=key, on_change="rerun"), contents.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                draw()
+def tabs(owner: Any, contents: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs of which only the open one, `owner.tab`, is computed.
+
+    They are a row of buttons: the browser redraws `st.tabs` on every rerun, which makes a slider lag.
+    """
+    owner.tab = owner.tab or next(iter(contents))
+    titles = {title: title for title in contents}
+    choice(
+        "View",
+        owner,
+        "tab",
+        titles,
+        key=f"tabs-{owner.name}",
+        label_visibility="collapsed",
+        width="stretch",
+        wrap=True,
+    )
+    with st.container(key=f"tab-{segcore.safe_stem(owner.tab)}"), explained():
+        contents[owner.tab]()

@@ -78,7 +78,8 @@ class Runs:
         path = [centroids.copy()]
         while lloyd.step(boxes, centroids, sums)[0]:
             path.append(centroids.copy())
-        order = alignment.match(centroids[None], self.centroids[run])[0]
+        order = np.empty(self.k, np.intp)
+        order[alignment.sort_by_red(self.centroids[run])] = alignment.sort_by_red(centroids)
         return [Solutions(space, c[None, order], np.argsort(order)[None], np.ones(1, int)) for c in path]
 
 

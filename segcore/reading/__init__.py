@@ -8,6 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from segcore.checks import InputError
+from segcore.colors import recolor
 from segcore.memory import free_memory
 from segcore.photo import Photo, adopt, require_visible
 from segcore.reading import depth, header, profiles
@@ -73,7 +74,13 @@ def _decode(image: Image.Image, data: bytes) -> Photo:
     profile = profiles.declared_profile(image, interoperability)
     image, depth_notes = depth.to_eight_bits(image, packing, lambda: header.open_image(data))
     convert, color_notes = profiles.converter(image.mode, profile)
-    rgb, visible = _upright_arrays(image, convert, _AS_STORED.get(orientation, (1, 1, False)))
+    layout = _AS_STORED.get(orientation, (1, 1, False))
+    if convert is profiles.as_is or image.mode not in ("RGB", "RGBA"):
+        rgb, visible = _upright_arrays(image, convert, layout)
+    else:
+        rgb, visible = _upright_arrays(image, profiles.as_is, layout)
+        image.close()
+        recolor(rgb, lambda colors: np.asarray(convert(Image.fromarray(colors[None])))[0])
     return adopt(rgb, visible, (*notes, *depth_notes, *color_notes))
 
 

@@ -61,8 +61,10 @@ def results(desk: Desk[ChromaticitySettings]) -> None:
 def _thresholded(desk: Desk[ChromaticitySettings], index: int, mask_place: DeltaGenerator) -> None:
     method = model.textbook(desk)[index]
     sketch = method.sketch()
-    st.html(method.heading(sketch) + method.overlay_figure(sketch, ""))
-    mask_place.html(method.mask_figure(sketch, "Mask"))
+    # Both are made before either is sent, so that the browser draws them in one go.
+    overlay, mask = method.overlay_figure(sketch, ""), method.mask_figure(sketch, "Mask")
+    st.html(method.heading(sketch) + overlay)
+    mask_place.html(mask)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if isinstance(method, model.Parametric):
             _density_slider(desk.settings, method)

@@ -7,7 +7,6 @@ import numpy as np
 
 import segcore
 from segcore import KMeansSettings, Photo, Solutions, Verdict
-from segcore.photo import fit_within, resample
 from seglab import cache, charts, status, turns
 from seglab.methods import Method, Rule, Sketch, Sweep, lent_code
 from seglab.photos import Source
@@ -43,7 +42,7 @@ class Tally:
 
     maps: np.ndarray  # (k, h, w) counts of runs, at the heat maps' size
     visible: np.ndarray  # (h, w), of the same size
-    preview: Verdict  # for each pixel of the preview
+    preview: Verdict  # for each color of the preview
     pixels: np.ndarray  # (k, runs + 1): the full-size photo's pixels, by most probable cluster and its votes
 
     @property
@@ -64,10 +63,10 @@ def tally(source: Source, solutions: Solutions) -> Tally:
         lane = turns.color_work(len(view.table), k * len(solutions))
         with lane.turn(), status.working(f"Counting the votes for k = {k}") as progress:
             pixels = solutions.census(view.table, progress=progress)
-            votes = view.preview.paint(view.preview.table.map(solutions.votes))
-        size = fit_within(view.preview.shape, charts.HEAT_SIDE)
-        maps = np.stack([resample(cluster, size) for cluster in votes])
-        return Tally(maps, resample(view.preview.visible, size), Verdict.of(votes, runs), pixels)
+            votes = view.preview.table.map(solutions.votes)
+        small = view.preview.sampled(charts.HEAT_SIDE)
+        maps = small.hide(view.preview.table.paint(votes, small.rgb), 0)
+        return Tally(maps, small.visible, Verdict.of(votes, runs), pixels)
 
     return cache.remember(("tally", source.digest, fingerprint(solutions)), count)
 
@@ -103,7 +102,7 @@ class ClusterSkin(Method):
             self.skin, self.threshold
         )
         share = float(votes.pixels[cells].sum() / votes.pixels.sum())
-        return Sketch(votes.preview.is_skin(self.skin, self.threshold), share)
+        return Sketch(self.source.view.preview.paint(votes.preview.is_skin(self.skin, self.threshold)), share)
 
     def redo(self, altered: Photo, shape: tuple[int, int]) -> np.ndarray:
         solutions = self.recipe.run(altered.table).solutions if self.recipe else self.solutions

@@ -122,7 +122,7 @@ def _maps(desk: Desk[KMeansSettings], k: int) -> None:
         widgets.download(
             "Maps", source.file_name(f"k{k}_maps.npz"), maps_file, key=f"maps-{k}", type="tertiary"
         )
-    grid = st.grid(min(k, MAPS_IN_A_ROW + 1), min_column_width=110, gap="xsmall")
+    grid = st.grid(min(k, MAPS_IN_A_ROW + 1), min_column_width=150, gap="xsmall")
     for cluster, counts in enumerate(votes.maps):
         with grid.container(gap="xxsmall"):
             alt = f"Probability of cluster {cluster + 1} of {k}"

@@ -18,18 +18,20 @@ if (window.TouchEvent && !("button" in TouchEvent.prototype)) {
 
 export default function ({ data, parentElement }) {
   const root = () =>
-    [...document.querySelectorAll(".st-key-canvas *")].find((element) => element.shadowRoot)?.shadowRoot;
+    [...document.querySelectorAll(`.st-key-${data.key} *`)].find((element) => element.shadowRoot)?.shadowRoot;
   const button = (label) => root()?.querySelector(`[aria-label="${label}"]`);
 
   // The canvas mounts some time after this runs, and a shadow root announces that to nobody.
+  // It also leaves edit mode when its own update arrives, so the watch goes on for a while.
   let frame;
+  let framesLeft = 60;
   const adapt = () => {
     const edit = button("Edit");
     if (edit && !root().querySelector("#fit")) {
       root().append(Object.assign(document.createElement("style"), { id: "fit", textContent: STYLE }));
     }
     if (edit && edit.getAttribute("aria-pressed") !== String(data.editing)) edit.click();
-    frame = requestAnimationFrame(adapt);
+    if (!edit || framesLeft-- > 0) frame = requestAnimationFrame(adapt);
   };
 
   let drawing = false;

@@ -29,7 +29,7 @@ def _row(name: str, data: bytes, rule: Rule) -> tuple[segcore.BatchRow, bytes]:
     if row.thumbnail is None:
         return row, b""  # not cached: the cause may be a passing lack of memory
     photo, mask = row.thumbnail
-    result = replace(row, thumbnail=None), pictures.jpeg(pictures.overlay(pictures.flatten(photo), mask))
+    result = replace(row, thumbnail=None), pictures.overlay(pictures.jpeg(pictures.flatten(photo)), mask)
     cache.small.put(key, result)
     return result
 

@@ -35,9 +35,8 @@ def regions_of(method: Method, desk: Desk) -> segcore.Regions:
 
 
 def numbered_overlay(method: Method, regions: segcore.Regions) -> bytes:
-    view = method.source.view
-    overlay = pictures.overlay(pictures.decoded(view.picture), method.sketch().mask)
-    return pictures.jpeg(pictures.numbered(overlay, (regions.centroids[:NUMBERED] + 0.5) / view.shape))
+    places = (regions.centroids[:NUMBERED] + 0.5) / method.source.view.shape
+    return pictures.numbered(method.overlay(method.sketch()), places)
 
 
 def totals(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:

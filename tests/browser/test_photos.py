@@ -91,7 +91,7 @@ def test_every_tab_holds_on_an_extreme_photo(visit, path, shape):
     )
     if path == CHROMATICITY:
         assert "% selected" in page.drag((0.3, 0.3), (0.6, 0.7)).text
-    for title in page.page.get_by_role("tab").all_inner_texts():
+    for title in page.tabs:
         page.press(title)
         assert page.page.get_by_test_id("stException").all_inner_texts() == []
         assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 1366

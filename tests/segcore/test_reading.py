@@ -244,3 +244,9 @@ def test_a_containers_limit_counts(membership, folder, files, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(str(text))
     assert free_memory(tmp_path) == 4300
+
+
+def test_converting_by_distinct_color_equals_converting_every_pixel():
+    image, profile = Image.fromarray(scene(900, 1000)[0]), icc_profile("Display P3")
+    expected = ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"))
+    assert np.array_equal(read_photo(encoded(image, "TIFF", icc_profile=profile)).rgb, expected)
