@@ -53,10 +53,9 @@ def draw_patches(desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall", horizontal_alignment="distribute"):
         widgets.choice("Tool", state, "tool", TOOLS, label_visibility="collapsed")
         with st.container(horizontal=True, gap="xsmall", width="content", key="undo"):
-            st.button("Undo",  on_click=desk.undo, disabled=not desk.history)
+            st.button("Undo", on_click=desk.undo, disabled=not desk.history)
             st.button(
                 "Clear",
-                
                 on_click=desk.set_patches,
                 args=((),),
                 disabled=not desk.marks_on(source).patches,

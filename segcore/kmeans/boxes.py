@@ -14,7 +14,7 @@ def pack_boxes(table: ColorTable) -> tuple[Boxes, int]:
     boxes = Boxes(
         levels=np.zeros((tiles * TILE, 3 * BOX), np.uint8),
         weights=np.zeros((tiles * TILE, BOX), np.uint32),
-        totals=np.zeros((tiles * TILE, 4), np.int64),
+        totals=np.zeros((tiles, 4 * TILE), np.int64),
         bounds=np.zeros((tiles, 6 * TILE), np.float32),
     )
     return boxes, _fill(table.colors, table.counts, ends, *boxes)
@@ -47,21 +47,29 @@ def _fill(
     totals: np.ndarray,
     bounds: np.ndarray,
 ) -> int:
-    size, tile = weights.shape[1], bounds.shape[1] // 6
-    start = squares = 0
+    size, stride = weights.shape[1], totals.shape[1] // 4
+    start, squares = 0, np.int64(0)
     for box, end in enumerate(ends):
+        tile, place = divmod(box, stride)
+        members = colors[start:end]
         for i in range(end - start):
             weights[box, i] = counts[start + i]
-            totals[box, 3] += counts[start + i]
         for axis in range(3):
-            low, high, total = 255, 0, 0
             for i in range(size):
-                level = int(colors[min(start + i, end - 1), axis])
-                levels[box, axis * size + i] = level
-                low, high, total = min(low, level), max(high, level), total + level * weights[box, i]
-                squares += level * level * weights[box, i]
-            totals[box, axis] = total
-            bounds[box // tile, axis * tile + box % tile] = (high + low) / 2
-            bounds[box // tile, (3 + axis) * tile + box % tile] = high - low
+                levels[box, axis * size + i] = members[np.uint64(min(i, end - start - 1)), axis]
+        for axis in range(3):
+            low, high, total, pixels = np.int64(255), np.int64(0), np.int64(0), np.int64(0)
+            for i in range(size):
+                level, weight = np.int64(levels[box, np.uint64(axis * size + i)]), np.int64(weights[box, i])
+                low, high, total, pixels = (
+                    min(low, level),
+                    max(high, level),
+                    total + level * weight,
+                    pixels + weight,
+                )
+                squares += level * level * weight
+            totals[tile, axis * stride + place], totals[tile, 3 * stride + place] = total, pixels
+            bounds[tile, axis * stride + place] = (high + low) / 2
+            bounds[tile, (3 + axis) * stride + place] = high - low
         start = end
-    return squares
+    return int(squares)

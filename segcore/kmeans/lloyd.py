@@ -14,7 +14,7 @@ import numpy as np
 from segcore.threads import kernel, rough_kernel
 
 MAX_K = 12
-BOX = 64  # colors per box
+BOX = 128  # colors per box
 TILE = 128  # boxes tested together; fixed lengths let the loops compile to straight vector code
 BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of squared RGB distances
 COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms add up to at most 1
@@ -26,7 +26,7 @@ LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range
 class Boxes(NamedTuple):
     levels: np.ndarray  # uint8 (boxes, 3 * BOX): all reds, then all greens, then all blues
     weights: np.ndarray  # uint32 (boxes, BOX); unused places weigh nothing
-    totals: np.ndarray  # int64 (boxes, 4): the sums of R, G, B and 1 over the pixels
+    totals: np.ndarray  # int64 (tiles, 4 * TILE): the sums of R, then G, B and 1, over each box's pixels
     bounds: np.ndarray  # float32 (tiles, 6 * TILE): the middles, then the widths, axis by axis
 
 
@@ -169,9 +169,9 @@ def _assign_boxes(
 ) -> np.ndarray:
     """Add each box to the centroid nearest its middle.
 
-    Returns the boxes that others may share, as rows of (box, owner, a bit for each candidate).
+    Returns the boxes that others may share, each as one word: box << 16 | a bit per candidate << 4 | owner.
     """
-    contested, found = np.empty((len(totals) + 1, 3), np.uint32), np.uint64(0)
+    contested, found = np.empty(len(bounds) * TILE + 1, np.int64), np.uint64(0)
     own, marks = np.empty(4 * TILE, np.float32), np.empty(2 * TILE, np.int32)
     for tile in range(len(bounds)):
         for i in range(TILE):
@@ -198,15 +198,28 @@ def _assign_boxes(
                 reach += abs(own[2 * TILE + i] - b) * bounds[tile, 5 * TILE + i]
                 if dr * dr + dg * dg + db * db - own[3 * TILE + i] < reach:
                     marks[TILE + i] |= bit
+        present = np.int32(0)
         for i in range(TILE):
-            box, owner, candidates = np.uint32(tile * TILE + i), np.uint32(marks[i]), marks[TILE + i]
-            red, green, blue, pixels = totals[box, 0], totals[box, 1], totals[box, 2], totals[box, 3]
-            sums[owner, 0] += red
-            sums[owner, 1] += green
-            sums[owner, 2] += blue
-            sums[owner, 3] += pixels
-            contested[found, 0], contested[found, 1], contested[found, 2] = box, owner, candidates
-            found += np.uint64((candidates & (candidates - 1) != 0) & (pixels != 0))
+            present = np.int32(present | marks[TILE + i])
+        while present:
+            j, present = LOWEST_BIT[present], np.int32(present & (present - 1))
+            red = green = blue = pixels = 0
+            for i in range(TILE):
+                owned = -np.int64(marks[i] == j)  # all ones or all zeros
+                red += totals[tile, i] & owned
+                green += totals[tile, TILE + i] & owned
+                blue += totals[tile, 2 * TILE + i] & owned
+                pixels += totals[tile, 3 * TILE + i] & owned
+            for axis, total in enumerate((red, green, blue, pixels)):
+                sums[j, axis] += total
+        for i in range(TILE):
+            marks[i] |= marks[TILE + i] << 4 | i << 16
+            marks[TILE + i] = (marks[TILE + i] & (marks[TILE + i] - 1) != 0) & (
+                totals[tile, 3 * TILE + i] != 0
+            )
+        for i in range(TILE):
+            contested[found] = tile * TILE << 16 | marks[i]
+            found += np.uint64(marks[TILE + i])
     return contested[:found]
 
 
@@ -241,8 +254,8 @@ def _split(
     """
     doubtful, found = np.empty((len(contested) * len(planes), 3), np.uint32), 0
     lead = np.empty(BOX, np.float32)
-    for row in range(len(contested)):
-        box, owner, candidates = contested[row, 0], contested[row, 1], contested[row, 2]
+    for word in contested:
+        box, candidates, owner = np.uint32(word >> 16), np.uint32(word >> 4 & 0xFFF), np.uint32(word & 15)
         rivals = np.uint32(candidates ^ 1 << owner)
         while rivals:
             j, rivals = LOWEST_BIT[rivals], np.uint32(rivals & (rivals - 1))
@@ -268,7 +281,7 @@ def _split(
                 blue = np.uint32(blue + weight * levels[box, 2 * BOX + i])
                 pixels = np.uint32(pixels + weight)
                 doubts = np.uint32(doubts | (abs(lead[i]) <= COLOR_DOUBT))
-            if doubts or totals[box, 3] >= HEAVY:
+            if doubts or totals[box // TILE, 3 * TILE + box % TILE] >= HEAVY:
                 doubtful[found, 0], doubtful[found, 1], doubtful[found, 2] = box, owner, j
                 found += 1
             else:
