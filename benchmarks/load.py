@@ -85,6 +85,8 @@ def whole_class(browser: Browser, photos: Photos, size: int = 30) -> Rows:
             )
             visit.page.locator('[data-test-script-state="notRunning"]').wait_for()
         yield f"{size} uploads at once, until the last has its result", f"{time.time() - together:.0f} s"
+        waited = sum(bool(visit.page.evaluate("window.waited")) for visit in visits)
+        yield "Visitors who were shown that they were waiting their turn", f"{waited} of {size}"
         exact = sum(_is_exact(visit, data, KMEANS) for visit, (_, data) in zip(visits, files, strict=True))
         for visit, file in zip(visits, files, strict=True):
             visit.press("Chromaticity").upload(file)
@@ -103,6 +105,9 @@ def whole_class(browser: Browser, photos: Photos, size: int = 30) -> Rows:
 
 
 _HOLD_UPLOADS = """() => {
+    new MutationObserver(() => {
+        window.waited ||= document.querySelector(".status")?.textContent.includes("Waiting");
+    }).observe(document.body, { childList: true, subtree: true });
     const send = XMLHttpRequest.prototype.send;
     const released = new Promise((go) => (window.release = go));
     XMLHttpRequest.prototype.send = function (body) { released.then(() => send.call(this, body)); };

@@ -20,7 +20,7 @@ ENTRY_BYTES = 2000  # a key, and the small objects around the arrays
 
 
 class ByteCache:
-    """Drops the least recently used entries. One entry may be larger than the budget, but then is alone."""
+    """Drops the least recently used entries. One that is larger than the budget stays nearly alone."""
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
@@ -45,23 +45,39 @@ class ByteCache:
             self._entries[key] = value, blocks
             self.held += ENTRY_BYTES + sum(size for block, size in blocks.items() if not self._users[block])
             self._users.update(blocks.keys())
-            self.shrink_to(max(self.budget, sum(blocks.values()) + ENTRY_BYTES))
+            while self.held > self.budget and self.held > self._heaviest():
+                self._drop_oldest()
 
     def shrink_to(self, limit: int) -> None:
         with self._lock:
             while self._entries and self.held > limit:
-                _, (_, blocks) = self._entries.popitem(last=False)
-                self.held -= ENTRY_BYTES
-                for block, size in blocks.items():
-                    self._users[block] -= 1
-                    if not self._users[block]:
-                        del self._users[block]
-                        self.held -= size
+                self._drop_oldest()
+
+    def _heaviest(self) -> int:
+        return max(_with_room(blocks) for _, blocks in self._entries.values())
+
+    def _drop_oldest(self) -> None:
+        _, (_, blocks) = self._entries.popitem(last=False)
+        self.held -= ENTRY_BYTES
+        for block, size in blocks.items():
+            self._users[block] -= 1
+            if not self._users[block]:
+                del self._users[block]
+                self.held -= size
 
 
 def _digest(key: Hashable) -> bytes:
     """A key may hold long brush strokes, which would stay in memory uncounted. Its repr must be complete."""
     return hashlib.sha256(repr(key).encode()).digest()
+
+
+def weight(value: object) -> int:
+    """The bytes that an entry takes, with a little room for its view: else each would push out the other."""
+    return _with_room(memory_blocks(value))
+
+
+def _with_room(blocks: dict[int, int]) -> int:
+    return int(1.05 * (sum(blocks.values()) + ENTRY_BYTES))
 
 
 def memory_blocks(value: object) -> dict[int, int]:
@@ -89,5 +105,5 @@ def remember(key: Hashable, compute: Callable[[], T]) -> T:
         if (value := cache.get(key)) is not None:
             return value
     value = compute()
-    (large if sum(memory_blocks(value).values()) >= LARGE_FROM else small).put(key, value)
+    (large if weight(value) >= LARGE_FROM else small).put(key, value)
     return value

@@ -53,7 +53,9 @@ class Source:
     def full_size(self, doing: str) -> Iterator[segcore.Photo]:
         """Take a turn with the full-size photo. Keep no reference to it after the block."""
         with turns.pixel_work.turn():
-            photo = cache.remember(("photo", self.digest), self._decode)
+            with self.glance() as photo:
+                # The work needs about as much again as a photo, so another cached one makes way.
+                cache.large.shrink_to(max(cache.large.budget // 2, cache.weight(photo)))
             with status.working(doing):
                 yield photo
 
@@ -64,8 +66,8 @@ class Source:
         if photo := cache.large.get(key) or cache.small.get(key):
             yield photo
         else:
-            with self.full_size("Reading the photo") as photo:
-                yield photo
+            with turns.pixel_work.turn():
+                yield cache.remember(key, self._decode)
 
     def _decode(self) -> segcore.Photo:
         with status.working("Reading the photo"):

@@ -57,12 +57,6 @@ class Runs:
     def suggested_skin(self) -> tuple[int, ...]:
         return self.solutions.suggested_skin
 
-    @property
-    def swapped_runs(self) -> int:
-        """How many runs have two numbers the other way round from the most frequent solution."""
-        centroids = self.solutions.centroids
-        return int(self.solutions.counts[alignment.has_swap(centroids, centroids[0])].sum())
-
     def labels_of(self, color: np.ndarray) -> np.ndarray:
         """(runs,): the cluster that a uint8 (3,) sRGB color got in each run."""
         colors = np.asarray(color)[None]

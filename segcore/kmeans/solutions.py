@@ -7,6 +7,7 @@ import numpy as np
 
 from segcore import checks
 from segcore.colors import SLAB, ColorTable
+from segcore.kmeans.alignment import has_swap
 from segcore.kmeans.lloyd import label_colors
 from segcore.kmeans.suggestion import suggest_skin
 from segcore.photo import Photo
@@ -48,6 +49,11 @@ class Solutions:
         """The clusters that look like skin; empty if none does."""
         return suggest_skin(self.swatches)
 
+    @property
+    def swapped_runs(self) -> int:
+        """How many runs have two numbers the other way round from the most frequent solution."""
+        return int(self.counts[has_swap(self.centroids, self.centroids[0])].sum())
+
     def labels(self, colors: np.ndarray, solution: int) -> np.ndarray:
         """The cluster of each of (n, 3) sRGB colors in one solution."""
         solution = checks.integer("solution", solution, 0, len(self) - 1)
@@ -67,17 +73,22 @@ class Solutions:
         table = checks.instance("photo", photo, Photo).table
         return Verdict.of(table.map(self.votes), self.runs)
 
-    def census(self, table: ColorTable, *, progress: Progress | None = None) -> np.ndarray:
-        """(k, runs + 1): the table's pixels, counted by their most probable cluster and its votes."""
+    def census(self, table: ColorTable, *, progress: Progress | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Count a table's pixels.
+
+        Returns each cluster's share (k,), and the pixels (k, runs + 1) by most probable cluster and votes.
+        """
         table, columns = checks.instance("table", table, ColorTable), self.runs + 1
 
-        def count(part: slice) -> np.ndarray:
-            verdict = Verdict.of(self.votes(table.colors[part]), self.runs)
+        def count(part: slice) -> tuple[np.ndarray, np.ndarray]:
+            votes, counts = self.votes(table.colors[part]), table.counts[part].astype(np.int64)
+            verdict = Verdict.of(votes, self.runs)
             cells = verdict.cluster.astype(np.intp) * columns + verdict.votes
-            return np.bincount(cells, table.counts[part], self.k * columns).astype(np.int64)
+            return votes @ counts, np.bincount(cells, counts, self.k * columns).astype(np.int64)
 
         parts = in_threads(count, slices(len(table), SLAB // 4), progress)
-        return np.sum(parts, axis=0).reshape(self.k, columns)
+        votes, pixels = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
+        return votes / votes.sum(), pixels.reshape(self.k, columns)
 
     def skin_mask(
         self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5

@@ -72,12 +72,14 @@ def _clustering(desk: Desk[KMeansSettings], source: Source, k: int) -> Iterator[
     votes = model.tally(source, runs.solutions)
     maps = [
         markup.figure(
-            pictures.heat(counts, runs.runs, votes.visible), f"Map {i + 1}", results.cluster_label(runs, i)
+            pictures.heat(counts, runs.runs, votes.visible),
+            f"Map {i + 1}",
+            results.cluster_label(runs.solutions, votes, i),
         )
         for i, counts in enumerate(votes.maps)
     ]
     yield markup.gallery(maps, 5) + markup.scale("Probability", 1)
-    if note := results.swap_note(runs):
+    if note := results.swap_note(runs.solutions):
         yield markup.notice(note, "quiet")
     row, column = probe.chosen_pixel(desk, source)
     color = probe.color_at(source, row, column)

@@ -43,6 +43,7 @@ class Tally:
     maps: np.ndarray  # (k, h, w) counts of runs, at the heat maps' size
     visible: np.ndarray  # (h, w), of the same size
     preview: Verdict  # for each color of the preview
+    shares: np.ndarray  # (k,), of the full-size photo
     pixels: np.ndarray  # (k, runs + 1): the full-size photo's pixels, by most probable cluster and its votes
 
     @property
@@ -62,11 +63,11 @@ def tally(source: Source, solutions: Solutions) -> Tally:
         view, k, runs = source.view, solutions.k, solutions.runs
         lane = turns.color_work(len(view.table), k * len(solutions))
         with lane.turn(), status.working(f"Counting the votes for k = {k}") as progress:
-            pixels = solutions.census(view.table, progress=progress)
+            shares, pixels = solutions.census(view.table, progress=progress)
             votes = view.preview.table.map(solutions.votes)
         small = view.preview.sampled(charts.HEAT_SIDE)
         maps = small.hide(view.preview.table.paint(votes, small.rgb), 0)
-        return Tally(maps, small.visible, Verdict.of(votes, runs), pixels)
+        return Tally(maps, small.visible, Verdict.of(votes, runs), shares, pixels)
 
     return cache.remember(("tally", source.digest, fingerprint(solutions)), count)
 

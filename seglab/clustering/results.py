@@ -9,7 +9,6 @@ import segcore
 from segcore import KMeansSettings
 from seglab import charts, markup, widgets
 from seglab.clustering import model
-from seglab.clustering.model import Recipe
 from seglab.photos import Source
 from seglab.pointer import Point, center_of, pixel_at, pointer
 from seglab.session import Desk
@@ -94,28 +93,28 @@ def _threshold_slider(settings: KMeansSettings) -> None:
     widgets.bound(st.slider, "Probability over", settings, "threshold", **options)
 
 
-def cluster_label(runs: segcore.Runs, cluster: int) -> Markup:
-    color, share = runs.solutions.swatches[cluster].tolist(), markup.percent(runs.shares[cluster])
+def cluster_label(solutions: segcore.Solutions, votes: model.Tally, cluster: int) -> Markup:
+    color, share = solutions.swatches[cluster].tolist(), markup.percent(votes.shares[cluster])
     return markup.swatch(color) + markup.tag("b", cluster + 1) + f" · {share}"
 
 
-def swap_note(runs: segcore.Runs) -> str:
-    if not runs.swapped_runs:
+def swap_note(solutions: segcore.Solutions) -> str:
+    if not solutions.swapped_runs:
         return ""
     return (
-        f"Sorting by red swapped labels in {runs.swapped_runs} of {runs.runs} runs, so part of the doubt in "
-        "these maps is not real. Optimal matching, under Settings, removes it."
+        f"Sorting by red swapped labels in {solutions.swapped_runs} of {solutions.runs} runs, so part of "
+        "the doubt in these maps is not real. Optimal matching, under Settings, removes it."
     )
 
 
 def _maps(desk: Desk[KMeansSettings], k: int) -> None:
     source = desk.source
-    runs = Recipe.of(desk.settings, k).on(source)
-    votes = model.tally(source, runs.solutions)
+    solutions = model.cluster_skin(desk, k=k).solutions
+    votes = model.tally(source, solutions)
 
     def maps_file() -> bytes:
         with source.full_size("Making the file") as photo:
-            return segcore.maps_npz(photo, runs.solutions)
+            return segcore.maps_npz(photo, solutions)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.html(markup.tag("b", f"k = {k}"), width="content")
@@ -127,10 +126,15 @@ def _maps(desk: Desk[KMeansSettings], k: int) -> None:
         with grid.container(gap="xxsmall"):
             alt = f"Probability of cluster {cluster + 1} of {k}"
             charts.heat_map(
-                counts, votes.visible, runs.runs, f"of {runs.runs} runs", key=f"{k}-{cluster}", alt=alt
+                counts,
+                votes.visible,
+                solutions.runs,
+                f"of {solutions.runs} runs",
+                key=f"{k}-{cluster}",
+                alt=alt,
             )
-            st.html(markup.tag("div", cluster_label(runs, cluster), kind="label"))
-    if note := swap_note(runs):
+            st.html(markup.tag("div", cluster_label(solutions, votes, cluster), kind="label"))
+    if note := swap_note(solutions):
         widgets.say(note, "quiet")
 
 

@@ -8,7 +8,7 @@ from seglab.photos import Source
 
 # Each one's title, and its opening patch as (top, left, bottom, right).
 SAMPLES = {
-    "astronaut": ("Astronaut", (347, 81, 383, 117)),
+    "astronaut": ("Astronaut", (347, 81, 371, 105)),
     "sunflower": ("Sunflower", (138, 335, 174, 371)),
     "cocktail": ("Cocktail", (201, 243, 237, 279)),
     "parrot": ("Parrot", (312, 375, 348, 411)),

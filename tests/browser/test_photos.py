@@ -4,6 +4,7 @@ import io
 import re
 
 import numpy as np
+import psutil
 import pytest
 
 import segcore
@@ -105,3 +106,24 @@ def test_the_webcam(visit):
     page.page.get_by_test_id("stCameraInputButton").click()
     page.page.wait_for_function("document.querySelector('input[aria-label=Photo]')?.value === 'webcam.jpg'")
     assert page.settle().download("Mask")[0].startswith("webcam_")
+
+
+def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
+    noise = np.random.default_rng(0).integers(0, 256, (1500, 1500, 3), np.uint8)
+    page = visit(KMEANS).press("Settings").fill("Runs", "1000").press("12")
+    runs = page.page.get_by_label("Runs", exact=True)
+    clustering = page.page.locator(".status:has(progress[value])", has_text="1,000 runs")
+    page.send(("noise.bmp", encoded(noise, "BMP")))
+    clustering.wait_for()
+    page.fill("Runs", "2")  # the 4,000 runs would take many minutes
+    clusters = segcore.repetitive_kmeans(segcore.Photo.from_array(noise), 5, 2)
+    assert (decoded(page.download("Mask")[1]) == clusters.skin_mask()).all()
+
+    if not runs.is_visible():
+        page.press("Settings")
+    runs.fill("1000")
+    runs.blur()
+    clustering.wait_for()
+    page.page.goto("about:blank")
+    process = psutil.Process(server.process.pid)
+    assert any(process.cpu_percent(0.5) < 20 for _ in range(40))

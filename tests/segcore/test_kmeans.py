@@ -140,7 +140,7 @@ def test_matching_undoes_the_swaps_that_sorting_makes():
     blobs = np.array([(120, 40, 40), (120, 200, 40), (120, 120, 220)])[rng.integers(0, 3, (40, 40))]
     photo = Photo.from_array((blobs + rng.normal(0, 12, blobs.shape)).clip(0, 255).astype(np.uint8))
     by_sort, by_match = (repetitive_kmeans(photo, 4, align=align) for align in ("sort", "match"))
-    assert by_sort.swapped_runs > 0 == by_match.swapped_runs
+    assert by_sort.solutions.swapped_runs > 0 == by_match.solutions.swapped_runs
     assert by_match.probability_maps().max(axis=0).mean() > by_sort.probability_maps().max(axis=0).mean()
     assert (np.sort(by_match.centroids, axis=1) == np.sort(by_sort.centroids, axis=1)).all()
 
@@ -179,5 +179,6 @@ def test_progress_rises_to_one_and_can_cancel():
 
 def test_the_census_gives_the_full_size_area():
     clusters = repetitive_kmeans(Photo.from_array(plain.scene()[0]), 5, 300)
-    census = clusters.solutions.census(clusters.photo.table)
+    shares, census = clusters.solutions.census(clusters.photo.table)
+    assert shares == pytest.approx(clusters.probability_maps().mean(axis=(1, 2)))
     assert census[[1, 4], 151:].sum() == clusters.skin_mask([1, 4]).sum() > 0
