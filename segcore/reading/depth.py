@@ -22,6 +22,10 @@ def raw_mode(image: Image.Image) -> str:
     return str(arguments[0] if isinstance(arguments, tuple) else arguments)
 
 
+def is_deep_color(packing: str) -> bool:
+    return packing.startswith(("RGB;16", "RGBA;16", "RGBX;16", "LA;16")) and packing[-4:] in _OTHER_BYTE
+
+
 def to_eight_bits(
     image: Image.Image, packing: str, reopen: Callable[[], Any]
 ) -> tuple[Image.Image, list[str]]:
@@ -34,7 +38,7 @@ def to_eight_bits(
     if image.mode == "F" or image.mode.startswith("I"):
         return _deep_gray(image, key)
     # Of 16-bit color Pillow keeps the high bytes, which is right unless the low ones matter.
-    if packing.startswith(("RGB;16", "RGBA;16", "RGBX;16", "LA;16")) and packing[-4:] in _OTHER_BYTE:
+    if is_deep_color(packing):
         brightest = np.array(image.getextrema())[:3].max()
         if key is not None or brightest < 256 * LITTLE_OF_RANGE:
             return _deep_color(image, _low_bytes(reopen(), packing), key)

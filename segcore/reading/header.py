@@ -12,6 +12,7 @@ from PIL.ExifTags import Base as Tag
 from segcore import checks
 from segcore.checks import InputError
 from segcore.photo import MAX_PIXELS, check_size
+from segcore.reading.depth import is_deep_color, raw_mode
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -30,8 +31,8 @@ _PEAK_BYTES = {
     "GIF": 9,
     "BMP": 9,
     "TIFF": 12,
-    "HEIF": 12,
-    "AVIF": 14,
+    "HEIF": 10,
+    "AVIF": 12,
     "WEBP": 18,
 }
 
@@ -77,6 +78,8 @@ def open_image(data: bytes) -> Image.Image:
 def peak_bytes(image: Image.Image) -> int:
     """The memory that decoding this opened image and counting its colors will take."""
     per_pixel = _PEAK_BYTES[image.format or ""] + (4 if image.info.get("progressive") else 0)
+    if is_deep_color(raw_mode(image)):  # it may be decoded twice
+        per_pixel += 10
     pixels = image.width * image.height
     return pixels * per_pixel + min(pixels, 2**24) * 2
 

@@ -77,6 +77,7 @@ def test_a_turned_phone_photo_is_turned_once(kind):
     assert abs(photo.rgb - PIXELS.astype(int)).mean() < 5
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 def test_damaged_exif_does_not_cost_the_photo():
     for damage in (b"Exif\0\0junk", b"Exif\0\0II*\0\xff\xff\xff\x7f"):
         for kind in ("JPEG", "PNG", "WEBP"):
@@ -250,3 +251,30 @@ def test_converting_by_distinct_color_equals_converting_every_pixel():
     image, profile = Image.fromarray(scene(900, 1000)[0]), icc_profile("Display P3")
     expected = ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"))
     assert np.array_equal(read_photo(encoded(image, "TIFF", icc_profile=profile)).rgb, expected)
+
+
+@pytest.mark.parametrize("compression", [None, "tiff_adobe_deflate"])
+def test_twelve_bits_in_a_sixteen_bit_color_tiff_are_stretched(compression):
+    samples = np.array([4095, 1365, 273], "<u2").tobytes()
+    strip = zlib.compress(samples) if compression else samples
+    tags = {
+        256: 1,
+        257: 1,
+        258: 16,
+        259: 8 if compression else 1,
+        262: 2,
+        273: 8,
+        277: 3,
+        278: 1,
+        279: len(strip),
+    }
+    directory = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    data = (
+        b"II*\0"
+        + struct.pack("<I", 40)
+        + strip.ljust(32, b"\0")
+        + struct.pack("<H", len(tags))
+        + directory
+        + bytes(4)
+    )
+    assert read_photo(data).rgb[0, 0].tolist() == [255, 85, 17]
