@@ -50,19 +50,21 @@ def until_painted(visit: Visit, act: Callable[[], object], selector: str, count:
     return elapsed
 
 
-def slide(visit: Visit, label: str, step: int) -> None:
-    """Drag a slider's handle a little, left and right by turns, never to the same place."""
+def slide(visit: Visit, label: str, step: int, moves: tuple[int, int] = (-15, 12)) -> None:
+    """Drag a slider's handle by each of two distances in turn."""
     box = visit.slider(label).locator("../..").bounding_box()  # the input is hidden inside the handle
     assert box is not None
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     visit.page.mouse.move(x, y)
     visit.page.mouse.down()
-    visit.page.mouse.move(x + (12 if step % 2 else -15), y, steps=2)
+    visit.page.mouse.move(x + moves[step % 2], y, steps=2)
     visit.page.mouse.up()
 
 
-def _sliding(visit: Visit, label: str, selector: str) -> float:
-    return median(until_painted(visit, partial(slide, visit, label, i), selector) for i in range(REPEATS))
+def _sliding(visit: Visit, label: str, selector: str, *moves: tuple[int, int]) -> float:
+    return median(
+        until_painted(visit, partial(slide, visit, label, i, *moves), selector) for i in range(REPEATS)
+    )
 
 
 def _drawing(visit: Visit, selector: str) -> float:
@@ -122,7 +124,11 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
         )
         yield row("Threshold moved, 12 MP against 0.3 MP", times[1][0], times[0][0])
         yield row("Stroke ended, 12 MP against 0.3 MP", times[1][1], times[0][1])
-        uploads = _uploading(Visit(browser, ours.url).open(KMEANS).settle(1500), large[1:], MASK)
+        visit = Visit(browser, ours.url).open(KMEANS).settle(1500)
+        uploads = _uploading(visit, large[1:], MASK)
+        # To 1 and back, since nearby thresholds often give the same mask.
+        skin = _sliding(visit.upload(("photo.jpg", large[0])), "Probability over", MASK, (200, -200))
+        yield row("Skin threshold moved, 12 MP, against bare", skin, bare_times)
         bare_uploads = _uploading(_bare(browser, bare.url, "upload"), large[1:], BARE_MASK)
         yield row("12 MP upload to ten maps and the skin mask, against bare", uploads, bare_uploads)
         for context in browser.contexts:

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 SEGLAB = (sys.executable, "-c", "from seglab.launcher import main; main()")
 CHROMATICITY, KMEANS = "/Chromaticity", "/Repetitive_k-means"
 PROJECTOR = {"width": 1366, "height": 768}
-PATIENCE_MS = int(os.environ.get("PM", 120_000))  # the very first start compiles
+PATIENCE_MS = 120_000  # the very first start compiles
 
 Fractions = tuple[float, float]
 

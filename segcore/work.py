@@ -81,6 +81,7 @@ class Marks:
     skin: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by k, where it is not the suggestion
     corrections: tuple[tuple[int, int, bool], ...] = ()  # for `find_skin`
     ruler: Ruler | None = None
+    pixel: tuple[int, int] | None = None  # the row and column to look into
 
 
 @dataclass

@@ -97,15 +97,16 @@ def _marks(fields: dict[str, Any]) -> Marks:
         patches=tuple(_complete(Patch, patch) for patch in checks.items("patches", fields["patches"])),
         skin=skin,
         corrections=tuple(
-            (
-                checks.integer("row", row, 0),
-                checks.integer("column", column, 0),
-                checks.flag("is_skin", is_skin),
-            )
+            (*_pixel(row, column), checks.flag("is_skin", is_skin))
             for row, column, is_skin in checks.items("corrections", fields["corrections"])
         ),
         ruler=None if fields["ruler"] is None else _complete(Ruler, fields["ruler"]),
+        pixel=None if fields["pixel"] is None else _pixel(*fields["pixel"]),
     )
+
+
+def _pixel(row: Any, column: Any) -> tuple[int, int]:
+    return checks.integer("row", row, 0, MAX_PIXELS), checks.integer("column", column, 0, MAX_PIXELS)
 
 
 def _array(name: str, value: Any, shape: tuple[int, ...], low: float, high: float) -> np.ndarray:

@@ -76,7 +76,7 @@ def draw_patches(desk: Desk) -> None:
         if state.zoom > 1:
             _overview(source, state, window)
     if state.tool == "edit":
-        st.caption("Click a patch, then drag it or its handles. The bin on the photo deletes it.")
+        st.caption("Click one patch, then drag it or its handles, or delete it with the ✕ on the photo.")
 
 
 def _canvas(desk: Desk, state: Easel, window: Window) -> None:

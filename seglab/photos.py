@@ -53,10 +53,10 @@ class Source:
     def full_size(self, doing: str) -> Iterator[segcore.Photo]:
         """Take a turn with the full-size photo. Keep no reference to it after the block."""
         with turns.pixel_work.turn():
-            with self.glance() as photo:
-                # The work needs about as much again as a photo, so another cached one makes way.
-                cache.large.shrink_to(max(cache.large.budget // 2, cache.weight(photo)))
-            with status.working(doing):
+            # The work needs about as much again as a photo, so other cached ones make way.
+            cached = cache.large.get(("photo", self.digest))
+            cache.large.shrink_to(cache.weight(cached) if cached else 0)
+            with self.glance() as photo, status.working(doing):
                 yield photo
 
     @contextmanager

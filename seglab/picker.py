@@ -15,12 +15,12 @@ from seglab.uploads import uploader
 def choose_photo(desk: Desk) -> View:
     """Draw the picker for the desk's shown photo, and return that photo."""
     slot, key = desk.slots[desk.shown], f"{desk.name}-{desk.shown}"
-    _read_arrival(slot)
+    _read_arrival(desk, slot)
     offers = {source.digest: source for source in [*map(sample, SAMPLES), *visitor().own_photos]}
     titles = _distinct_titles(offers)
 
     def choose(title: str) -> None:
-        slot.source, slot.problem = titles[title], ""
+        desk.show(titles[title])
 
     def receive(name: str, data: bytes) -> None:
         slot.arrived = name, data
@@ -56,7 +56,7 @@ def choose_photo(desk: Desk) -> View:
     return view
 
 
-def _read_arrival(slot: Slot) -> None:
+def _read_arrival(desk: Desk, slot: Slot) -> None:
     """The slot changes only once the new file has been read, so a bad one loses nothing."""
     if slot.arrived is None:
         return
@@ -65,7 +65,8 @@ def _read_arrival(slot: Slot) -> None:
         source = Source.of(name or "webcam.jpg", data, from_webcam=not name)
         source = next((held for held in visitor().own_photos if (held, held.name) == (source, name)), source)
         _ = source.view
-        slot.source, slot.upload, slot.problem = source, source, ""
+        desk.show(source)
+        slot.upload = source
     except segcore.InputError as error:
         slot.problem = f"{name}: {error}"
     slot.arrived = None

@@ -11,8 +11,8 @@ from seglab.session import Desk
 def chosen_pixel(desk: Desk, source: Source | None = None) -> tuple[int, int]:
     """The row and column last clicked, or else the visible pixel nearest the middle."""
     source = source or desk.source
-    if source.digest in desk.extras.pixels:
-        return desk.extras.pixels[source.digest]
+    if pixel := desk.marks_on(source).pixel:
+        return pixel
     view = source.view
     places = np.argwhere(view.preview.visible) if not view.preview.opaque else np.empty((0, 2), int)
     if not len(places):
@@ -26,9 +26,9 @@ def clickable_photo(desk: Desk, *, tallest: int, always_marked: bool = True) -> 
     source, view = desk.source, desk.source.view
 
     def choose(_: Point, point: Point) -> None:
-        desk.extras.pixels[source.digest] = pixel_at(point, view.shape)
+        desk.marks_on(source).pixel = pixel_at(point, view.shape)
 
-    marked = always_marked or source.digest in desk.extras.pixels
+    marked = always_marked or desk.marks_on(source).pixel is not None
     dots = [(center_of(*chosen_pixel(desk)), "#00e5ff")] * marked
     pointer(view.picture, "Photo: click a pixel", view.shape, choose, key="probe", dots=dots, tallest=tallest)
 

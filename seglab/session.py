@@ -30,7 +30,8 @@ class Slot:
 class Extras:
     """The state of the tabs, which is not part of saved work."""
 
-    pixels: dict[str, tuple[int, int]] = field(default_factory=dict)  # by photo: the clicked row and column
+    count_thresholds: dict[str, int] = field(default_factory=dict)  # by photo, for those not shown
+    skin_in_other_space: dict[str, dict[int, tuple[int, ...]]] = field(default_factory=dict)  # by photo
     resolution: int = 25
     brightness: int = 100
     tint: int = 0
@@ -63,6 +64,14 @@ class Desk(Generic[Settings]):
     @property
     def source(self) -> Source:
         return self.slots[self.shown].source
+
+    def show(self, source: Source) -> None:
+        """Put a photo in the shown slot. Each has its own count threshold, since counts go with its size."""
+        if isinstance(self.settings, segcore.ChromaticitySettings):
+            counts, current = self.extras.count_thresholds, self.settings.count_threshold
+            counts[self.source.digest] = current
+            self.settings.count_threshold = counts.get(source.digest, current if self.opened else 0)
+        self.slots[self.shown].source, self.slots[self.shown].problem = source, ""
 
     def marks_on(self, source: Source) -> segcore.Marks:
         opening_patches = source.patches if isinstance(self.settings, segcore.ChromaticitySettings) else ()

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 Receive = Callable[[str, bytes], object]
 
@@ -19,10 +20,12 @@ def uploader(label: str, key: str, receive: Receive, *, widget: Any = None, **op
 
     def take() -> None:
         chosen, context = st.session_state[current], get_script_run_ctx()
-        for file in chosen if isinstance(chosen, list) else [chosen] * (chosen is not None):
+        for file in chosen if isinstance(chosen, list) else [chosen]:
+            if not isinstance(file, UploadedFile):  # after an interrupted run, one that was taken already
+                continue
             receive(file.name, file.getvalue())
             if context:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-        uses[key] = uses.get(key, 0) + 1  # a new key empties the widget
+            uses[key] = uses.get(key, 0) + 1  # a new key empties the widget
 
     (widget or st.file_uploader)(label, key=current, on_change=take, **options)

@@ -59,9 +59,7 @@ class Runs:
 
     def labels_of(self, color: np.ndarray) -> np.ndarray:
         """(runs,): the cluster that a uint8 (3,) sRGB color got in each run."""
-        colors = np.asarray(color)[None]
-        labels = [self.solutions.labels(colors, solution)[0] for solution in range(len(self.solutions))]
-        return np.array(labels, np.int64)[self.solution_of_run]
+        return self.solutions.labels_of(color)[self.solution_of_run]
 
     def replay(self, table: ColorTable, run: int) -> list[Solutions]:
         """One run again on the table that it clustered: the centroids that each of its steps assigned to."""

@@ -59,6 +59,12 @@ class Solutions:
         solution = checks.integer("solution", solution, 0, len(self) - 1)
         return self._labels(into_space(checks.colors("colors", colors), self.space), solution)
 
+    def labels_of(self, color: np.ndarray) -> np.ndarray:
+        """(solutions,): the cluster of one uint8 (3,) sRGB color in each solution."""
+        return np.array(
+            [self.labels(np.asarray(color)[None], each)[0] for each in range(len(self))], np.int64
+        )
+
     def votes(self, colors: np.ndarray) -> np.ndarray:
         """(k, n): how many runs put each of (n, 3) sRGB colors in each cluster."""
         points = into_space(checks.colors("colors", colors), self.space)

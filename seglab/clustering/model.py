@@ -176,9 +176,9 @@ def shown_k(settings: KMeansSettings) -> int:
 
 
 def skin_choices(desk: Desk[KMeansSettings], source: Source, k: int) -> dict[int, tuple[int, ...]]:
-    """Where the user's choice of skin clusters is kept: with the photo that they were fitted on."""
+    """Where the chosen skin clusters are kept. A change to lent ones stays with the opened work."""
     lender = _lender(desk, source, k)
-    return (desk.marks.setdefault(lender.photo, segcore.Marks()) if lender else desk.marks_on(source)).skin
+    return (lender.marks.setdefault(lender.photo, segcore.Marks()) if lender else desk.marks_on(source)).skin
 
 
 def cluster_skin(

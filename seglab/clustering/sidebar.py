@@ -10,7 +10,7 @@ from segcore.export import CLUSTER_COLORS
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
 from seglab import charts, markup, probe, widgets
-from seglab.clustering.model import Recipe, shown_k
+from seglab.clustering.model import cluster_skin, shown_k
 from seglab.session import Desk
 
 SPACES = {"rgb": "RGB", "lab": "Less shading"}
@@ -33,9 +33,10 @@ def _settings(desk: Desk[KMeansSettings]) -> None:
         settings.ks = sorted(ks)
 
     def set_space(space: str) -> None:
-        settings.space = space
-        for marks in desk.marks.values():
-            marks.skin.clear()  # the numbers now mean other clusters
+        # The numbers mean other clusters in the other space, so each space keeps its own choices.
+        settings.space, kept = space, desk.extras.skin_in_other_space
+        for digest, marks in desk.marks.items():
+            marks.skin, kept[digest] = kept.get(digest, {}), marks.skin
 
     ks = range(2, MAX_K + 1)
     widgets.control(st.pills, "Values of k", "ks", settings.ks, set_ks, options=ks, selection_mode="multi")
@@ -82,11 +83,15 @@ def pixel_caption(row: int, column: int, color: np.ndarray, k: int) -> Markup:
 
 
 def one_pixel(desk: Desk[KMeansSettings]) -> None:
-    if desk.source.digest not in desk.extras.pixels:
+    if desk.marks_on(desk.source).pixel is None:
         st.caption("Click the photo to see which cluster a pixel got in each run.")
         return
     row, column = probe.chosen_pixel(desk)
     color, k = probe.color_at(desk.source, row, column), shown_k(desk.settings)
     st.html(pixel_caption(row, column, color, k))
-    labels = Recipe.of(desk.settings, k).on(desk.source).labels_of(color)
+    method = cluster_skin(desk)
+    # Saved solutions do not know their runs' order, so those are plotted solution by solution.
+    in_order = np.repeat(np.arange(len(method.solutions)), method.solutions.counts)
+    order = method.recipe.on(desk.source).solution_of_run if method.recipe else in_order
+    labels = method.solutions.labels_of(color)[order]
     charts.show(pixel_chart(labels, k), "The pixel's cluster in each run")

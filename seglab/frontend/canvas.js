@@ -34,12 +34,26 @@ export default function ({ data, parentElement }) {
     if (!edit || framesLeft-- > 0) frame = requestAnimationFrame(adapt);
   };
 
-  let drawing = false;
-  const press = (event) => (drawing = event.composedPath()[0].matches?.("canvas.upper-canvas"));
+  let drawing = null; // the canvas element, while a button is down on it
+  const press = (event) => {
+    const [target] = event.composedPath();
+    drawing = target.matches?.("canvas.upper-canvas") ? target : null;
+  };
+  // A shape would stop growing where the mouse was last seen inside. Hold the mouse at the edge instead.
+  const leave = (event) => drawing && event.stopImmediatePropagation();
+  const move = (event) => {
+    if (!drawing || data.editing || !event.isTrusted) return;
+    const box = drawing.getBoundingClientRect();
+    const clientX = Math.min(Math.max(event.clientX, Math.ceil(box.left)), box.right);
+    const clientY = Math.min(Math.max(event.clientY, Math.ceil(box.top)), box.bottom);
+    if (clientX === event.clientX && clientY === event.clientY) return;
+    event.stopImmediatePropagation();
+    document.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY, buttons: 1 }));
+  };
   const release = () => {
     // Left alone, the canvas would wait 200 ms.
     if (drawing) setTimeout(() => button("Update the app with this drawing")?.click());
-    drawing = false;
+    drawing = null;
   };
   const remove = (event) => {
     const typing = event.composedPath()[0].matches?.("input, textarea");
@@ -48,7 +62,10 @@ export default function ({ data, parentElement }) {
 
   parentElement.stop?.();
   const listening = new AbortController();
-  const handlers = { mousedown: press, touchstart: press, mouseup: release, touchend: release, keydown: remove };
+  const handlers = {
+    mousedown: press, touchstart: press, mousemove: move, mouseout: leave,
+    mouseup: release, touchend: release, keydown: remove,
+  };
   for (const [type, handler] of Object.entries(handlers)) {
     document.addEventListener(type, handler, { capture: true, signal: listening.signal });
   }

@@ -23,6 +23,7 @@ def _row(name: str, data: bytes, rule: Rule) -> tuple[segcore.BatchRow, bytes]:
     if known := cache.small.get(key):
         return replace(known[0], name=name), known[1]
     with turns.pixel_work.turn():
+        cache.large.shrink_to(0)
         with suppress(segcore.InputError):  # the row will give the reason
             make_room(data)
         row = segcore.segment_file(name, data, rule.select)
@@ -83,5 +84,5 @@ def batch(exercise: Exercise) -> None:
         )
     st.html(markup.gallery([_tile(*result) for result in results], 5))
     columns = segcore.batch_columns(rows, scale)
-    del columns["mask"]
+    del columns["mask"], columns["error"]  # the contact sheet shows both
     st.html(markup.columns_table(columns))

@@ -39,7 +39,7 @@ def saved_work(exercise: Exercise, desk: Desk) -> bytes:
     }
     work = segcore.Work(desk.settings, desk.source.digest, marks, notes=desk.notes)
     if lender := desk.lender(desk.source):
-        work.photo, marks[lender.photo] = lender.photo, desk.marks.get(lender.photo, segcore.Marks())
+        work.photo, marks[lender.photo] = lender.photo, lender.marks.get(lender.photo, segcore.Marks())
     with suppress(segcore.InputError):  # work with no result yet is still worth saving
         work = replace(work, **exercise.fitted(desk))
     return segcore.save_work(work)
@@ -55,6 +55,7 @@ def open_saved(exercise: Exercise, data: bytes) -> str:
     has_colors = bool(work.gaussian or work.solutions)
     if is_same or has_colors:
         desk.set_patches(patches)
+    desk.extras.count_thresholds.clear()
     desk.marks.update(copy.deepcopy(work.marks))
     desk.settings, desk.opened = copy.deepcopy(work.settings), work if has_colors else None
     if work.notes not in desk.notes:  # what the user has typed here is never thrown away
@@ -67,8 +68,11 @@ def open_saved(exercise: Exercise, data: bytes) -> str:
 
 def lent_colors_notice(desk: Desk) -> None:
     with st.container(key="lent", horizontal=True, vertical_alignment="center"):
-        if desk.lender(desk.source):
-            widgets.say("The mask uses the colors of the saved work that you opened.")
+        if lender := desk.lender(desk.source):
+            what = (
+                f"For k = {lender.solutions.k}, the skin mask and maps" if lender.solutions else "The masks"
+            )
+            widgets.say(f"{what} use the colors of the saved work that you opened.")
             st.button("Stop using them", on_click=setattr, args=(desk, "opened", None))
 
 

@@ -1,6 +1,7 @@
 """Areas and regions of the current mask, in pixels or real units."""
 
 import math
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -64,9 +65,9 @@ def measure(exercise: Exercise) -> None:
     ruler = marks.ruler
 
     def lay_ruler(start: Point, end: Point) -> None:
-        if math.dist(start, end) > max(desk.source.view.shape) / 100:  # less is a click
+        if math.dist(start, end) > max(desk.source.view.shape) / 25:  # less is a click or a slip
             desk.extras.lines[desk.source.digest] = start, end
-            marks.ruler = ruler and replace(ruler, start=start, end=end)
+            marks.ruler = None  # the old length says nothing about the new line
 
     left, right = st.columns(2)
     with left:
@@ -104,27 +105,44 @@ def _regions_csv(method: Method, regions: segcore.Regions, ruler: segcore.Ruler 
     return segcore.table_csv({"file": [method.source.name] * len(regions), **regions.columns(ruler)})
 
 
+def parse_length(text: str) -> float:
+    """A length as people type it. A number field would read 2,5 as 25."""
+    if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", text):
+        raise segcore.InputError(
+            f"The comma in {text!r} could mean two things. Use a point, or no separator."
+        )
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise segcore.InputError(f"{text!r} is not a length. Type just a number, such as 2.5.") from None
+
+
 def _ruler_controls(desk: Desk) -> None:
-    marks, line = desk.marks_on(desk.source), _line(desk)
+    marks, extras, line = desk.marks_on(desk.source), desk.extras, _line(desk)
     if line is None:
         st.caption("For real units, drag a line on the picture along something of known length.")
         return
-    length, unit = (float(marks.ruler.length), marks.ruler.unit) if marks.ruler else (None, desk.extras.unit)
+    extras.unit = marks.ruler.unit if marks.ruler else extras.unit
 
-    def set_length(length: float | None) -> None:
-        desk.extras.lines[desk.source.digest] = line
-        marks.ruler = segcore.Ruler(*line, length, desk.extras.unit) if length else None
+    def set_length(text: str) -> None:
+        extras.lines[desk.source.digest], marks.ruler = line, None
+        try:
+            marks.ruler = segcore.Ruler(*line, parse_length(text), extras.unit) if text.strip() else None
+        except segcore.InputError as error:
+            st.session_state["length-problem"] = str(error)
 
     def set_unit(unit: str) -> None:
-        desk.extras.unit = unit
+        extras.unit = unit
         marks.ruler = marks.ruler and replace(marks.ruler, unit=unit)
 
-    desk.extras.unit = unit
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        options = {"min_value": 1e-9, "max_value": 1e9, "step": 1.0, "format": "%g", "placeholder": "Type it"}
         label = f"Real length of the line ({math.dist(*line):,.0f} px)"
-        widgets.control(st.number_input, label, "length", length, set_length, **options)
-        widgets.control(st.selectbox, "Unit", "unit", unit, set_unit, options=UNITS, width=85)
+        length = f"{marks.ruler.length:.10g}" if marks.ruler else ""
+        widgets.control(st.text_input, label, "length", length, set_length, placeholder="Type it")
+        widgets.control(st.selectbox, "Unit", "unit", extras.unit, set_unit, options=UNITS, width=85)
+    with st.container(key="advice"):
+        if problem := st.session_state.pop("length-problem", ""):
+            widgets.say(problem, "error")
 
 
 def _line(desk: Desk) -> tuple[Point, Point] | None:

@@ -108,3 +108,8 @@ def test_background_patches_steer_the_best_mask(visit):
     page.press("Best mask").press("Background").drag((0.05, 0.8), (0.3, 0.9))
     assert segcore.score_mask(mask(page, 0), RED | GREEN).iou > 0.98
     assert (mask(page.press("Results")) == RED | GREEN).all()
+
+
+def test_a_rectangle_dragged_off_the_canvas_reaches_its_edge(visit):
+    page = visit(CHROMATICITY).upload(FILE).drag((0.5, 0.5), (1.5, -0.2))
+    assert patch_bounds(page) == pytest.approx([0.5, 0, 1, 0.5], abs=0.008)

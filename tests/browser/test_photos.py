@@ -127,3 +127,20 @@ def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
     page.page.goto("about:blank")
     process = psutil.Process(server.process.pid)
     assert any(process.cpu_percent(0.5) < 20 for _ in range(40))
+
+
+def test_a_file_over_the_limit_shows_why(visit, tmp_path):
+    with (tmp_path / "huge.tif").open("wb") as file:
+        file.truncate(105 * 2**20)
+    page = visit(KMEANS)
+    page.page.locator(".st-key-picker input[type=file]").set_input_files(tmp_path / "huge.tif")
+    reason = page.page.get_by_text("or smaller").first
+    assert reason.bounding_box()["width"] > 100 and "% selected" in page.text
+
+
+def test_each_color_space_keeps_its_own_skin_clusters(visit):
+    page = visit(KMEANS).press("5")
+    chosen = page.download("Mask")[1]
+    assert "(suggested)" in page.press("Settings").press("Less shading").text
+    page.press("RGB").page.keyboard.press("Escape")
+    assert page.download("Mask")[1] == chosen

@@ -38,6 +38,7 @@ def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
     work = open_work(KMEANS)
     assert work.settings == segcore.KMeansSettings([2, 4], 20, 7, k=4, threshold=0.6)
     assert (work.skin, work.marks[work.photo].corrections) == ((3,), ((5, 55, False),))
+    assert work.marks[work.photo].pixel == (20, 30)
     clusters = segcore.repetitive_kmeans(PHOTO, 4, 20, 7)
     assert np.array_equal(clusters.solutions.centroids, work.solutions.centroids)
     assert work.mask(PHOTO).any() and (clusters.skin_mask([3], 0.6) == work.mask(PHOTO)).all()

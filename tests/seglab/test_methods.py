@@ -8,10 +8,12 @@ from segcore.photo import resample
 from seglab import report
 from seglab.chroma import exercise as chroma
 from seglab.clustering import exercise as clustering
+from seglab.clustering.model import skin_choices
 from seglab.photos import Source
 from seglab.samples import sample
 from seglab.session import Desk, Slot
 from seglab.tabs.hand_in import open_saved, saved_work, script
+from seglab.tabs.measure import parse_length
 from tests.plain import decoded, encoded, scene
 
 NAME = 'it\'s <b>"my" 手.png'
@@ -108,3 +110,27 @@ def test_the_opening_sample_shows_what_the_exercise_teaches():
     shaded = inside | segcore.rasterize([segcore.Patch.box(420, 190, 460, 230)], photo.shape)
     one, two = (segcore.fit_histogram(photo, mask).mask(photo)[suit].mean() for mask in (inside, shaded))
     assert two > one + 0.15
+
+
+def test_a_count_threshold_stays_with_its_photo():
+    desk = worked_on("histogram").desk
+    desk.show(OTHER)
+    assert desk.settings.count_threshold == 0
+    desk.show(SOURCE)
+    assert desk.settings.count_threshold == 2
+
+
+def test_changing_lent_clusters_leaves_the_saved_photos_choice():
+    exercise, later = worked_on("kmeans"), fresh("kmeans", OTHER)
+    open_saved(later, saved_work(exercise, exercise.desk))
+    skin_choices(later.desk, OTHER, 5)[5] = (0, 1)
+    assert later.method().skin == (0, 1)
+    later.desk.show(SOURCE)
+    assert later.method().skin == (3,)
+
+
+def test_lengths_as_people_type_them():
+    assert [parse_length(text) for text in ("2,5", " 2.5 ", "0,125", "1000")] == [2.5, 2.5, 0.125, 1000]
+    for text in ("1,000", "2 cm", "1,000.5"):
+        with pytest.raises(segcore.InputError, match=text):
+            parse_length(text)
