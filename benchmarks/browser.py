@@ -16,7 +16,7 @@ from benchmarks.timing import jpeg, ms, print_table, seconds
 
 BARE = (sys.executable, "-m", "streamlit", "run", "benchmarks/bare_app.py", "--server.address", "localhost")
 MASK, BARE_MASK, HEAT_MAP = 'img[alt$=": mask"]', '[data-testid="stImage"] img', ".heatmaplayer image"
-REPEATS = 9
+REPEATS = 15
 
 # Resolves in the frame after `count` pictures that were not there before have loaded. The clock starts when
 # the mouse is released, or when an upload's request ends.

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
 import segcore
-from benchmarks.timing import ms, print_table, seconds
+from benchmarks.timing import by_turns, ms, print_table, seconds
 
 Work = Callable[[], object]
 
@@ -93,8 +93,7 @@ def report(sizes: Mapping[str, Mapping[str, bytes]]) -> None:
     def contests() -> Iterator[list[object]]:
         for size, files in sizes.items():
             times = [
-                {name: [*map(seconds, pair)] for name, pair in _contests(data).items()}
-                for data in files.values()
+                {name: by_turns(*pair) for name, pair in _contests(data).items()} for data in files.values()
             ]
             for name in times[0]:
                 ours, peers = zip(*(each[name] for each in times), strict=True)

@@ -41,6 +41,11 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return median(times[-repeats:])
 
 
+def by_turns(*works: Callable[[], object], repeats: int = 15) -> list[float]:
+    """Each one's median time, taking turns so that a slow spell of the machine hits all alike."""
+    return np.median([[seconds(work, 1) for work in works] for _ in range(repeats)], axis=0).tolist()
+
+
 def ms(time_taken: float) -> str:
     return f"{time_taken * 1000:,.{int(time_taken < 0.01)}f} ms"
 

@@ -26,8 +26,9 @@ LOG10_E = math.log10(math.e)
 
 def rg(colors: np.ndarray) -> np.ndarray:
     """(r, g) of uint8 (n, 3) colors, as (n, 2). Black gives NaN."""
-    intensity = checks.colors("colors", colors).sum(axis=1, keepdims=True, dtype=np.float64)
-    return np.divide(colors[:, :2], intensity, out=np.full((len(colors), 2), np.nan), where=intensity > 0)
+    channels = checks.colors("colors", colors).T.astype(np.float64, order="C")
+    with np.errstate(invalid="ignore"):
+        return (channels[:2] / channels.sum(axis=0)).T
 
 
 @dataclass(frozen=True, eq=False)
