@@ -71,12 +71,8 @@ def _digest(key: Hashable) -> bytes:
     return hashlib.sha256(repr(key).encode()).digest()
 
 
-def weight(value: object) -> int:
-    """The bytes that an entry takes, with a little room for its view: else each would push out the other."""
-    return _with_room(memory_blocks(value))
-
-
 def _with_room(blocks: dict[int, int]) -> int:
+    """An entry's bytes, and a little for a photo's view: else the two would push each other out."""
     return int(1.05 * (sum(blocks.values()) + ENTRY_BYTES))
 
 
@@ -94,7 +90,7 @@ def memory_blocks(value: object) -> dict[int, int]:
 
 
 # Apart, so that a few full-size photos cannot push out everybody's small results.
-large = ByteCache(80 * MB)
+large = ByteCache(48 * MB)  # one 12 MP photo: the screen needs only views
 small = ByteCache(70 * MB)
 LARGE_FROM = 12 * MB
 
@@ -105,5 +101,5 @@ def remember(key: Hashable, compute: Callable[[], T]) -> T:
         if (value := cache.get(key)) is not None:
             return value
     value = compute()
-    (large if weight(value) >= LARGE_FROM else small).put(key, value)
+    (large if sum(memory_blocks(value).values()) >= LARGE_FROM else small).put(key, value)
     return value

@@ -52,12 +52,8 @@ class Source:
     @contextmanager
     def full_size(self, doing: str) -> Iterator[segcore.Photo]:
         """Take a turn with the full-size photo. Keep no reference to it after the block."""
-        with turns.pixel_work.turn():
-            # The work needs about as much again as a photo, so other cached ones make way.
-            cached = cache.large.get(("photo", self.digest))
-            cache.large.shrink_to(cache.weight(cached) if cached else 0)
-            with self.glance() as photo, status.working(doing):
-                yield photo
+        with turns.pixel_work.turn(), self.glance() as photo, status.working(doing):
+            yield photo
 
     @contextmanager
     def glance(self) -> Iterator[segcore.Photo]:

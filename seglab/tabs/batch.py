@@ -23,7 +23,6 @@ def _row(name: str, data: bytes, rule: Rule) -> tuple[segcore.BatchRow, bytes]:
     if known := cache.small.get(key):
         return replace(known[0], name=name), known[1]
     with turns.pixel_work.turn():
-        cache.large.shrink_to(0)
         with suppress(segcore.InputError):  # the row will give the reason
             make_room(data)
         row = segcore.segment_file(name, data, rule.select)
