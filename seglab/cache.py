@@ -95,11 +95,16 @@ small = ByteCache(70 * MB)
 LARGE_FROM = 12 * MB
 
 
+def find(key: Hashable) -> Any:
+    """The cached value, or None."""
+    value = small.get(key)
+    return large.get(key) if value is None else value
+
+
 def remember(key: Hashable, compute: Callable[[], T]) -> T:
     """The cached value, or else `compute()`. If that is interrupted, nothing is stored."""
-    for cache in (small, large):
-        if (value := cache.get(key)) is not None:
-            return value
+    if (value := find(key)) is not None:
+        return value
     value = compute()
     (large if sum(memory_blocks(value).values()) >= LARGE_FROM else small).put(key, value)
     return value

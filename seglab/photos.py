@@ -25,7 +25,7 @@ class View:
 
 @dataclass(frozen=True)
 class Source:
-    """A photo's file. Cache keys take its digest, so that they do not keep the file alive."""
+    """A photo's file. Sources with the same content are equal, whatever their names."""
 
     digest: str
     name: str = field(compare=False)
@@ -59,7 +59,7 @@ class Source:
     def glance(self) -> Iterator[segcore.Photo]:
         """The full-size photo for a few milliseconds' work, with no waiting if it is at hand."""
         key = ("photo", self.digest)
-        if photo := cache.large.get(key) or cache.small.get(key):
+        if photo := cache.find(key):
             yield photo
         else:
             with turns.pixel_work.turn():
