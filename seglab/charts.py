@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from segcore.export import CLUSTER_COLORS
+from segcore.files.export import CLUSTER_COLORS
 from seglab import pictures
 
 HEAT_SIDE = 256  # about the width that a heat map has on screen

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from plotly.colors import sequential
 
 import segcore
-from segcore.export import CLUSTER_COLORS
+from segcore.files.export import CLUSTER_COLORS
 
 SCALE_COLORS = sequential.Viridis
 HIDDEN = (128, 128, 128)

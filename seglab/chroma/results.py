@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from segcore import ChromaticitySettings
 from segcore.chromaticity import MAX_BINS
-from segcore.work import LOG10_THRESHOLDS
+from segcore.files.work import LOG10_THRESHOLDS
 from seglab import charts, markup, widgets
 from seglab.chroma import model
 from seglab.session import Desk

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 import segcore
-from segcore.export import CLUSTER_COLORS
+from segcore.files.export import CLUSTER_COLORS
 from seglab import charts
 
 CLOUD_SIDE = 56  # the cloud is a grid of this many pixels along the photo's longer side

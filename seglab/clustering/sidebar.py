@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from segcore import KMeansSettings
-from segcore.export import CLUSTER_COLORS
+from segcore.files.export import CLUSTER_COLORS
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
 from seglab import charts, markup, probe, widgets

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 import segcore
-from segcore.workfile import MAX_BYTES
+from segcore.files.workfile import MAX_BYTES
 from seglab import report, widgets
 from seglab.methods import Method
 from seglab.session import Desk

@@ -9,7 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 
 import segcore
-from segcore.regions import UNITS
+from segcore.measuring.regions import UNITS
 from seglab import cache, markup, pictures, widgets
 from seglab.methods import Method
 from seglab.photos import Source

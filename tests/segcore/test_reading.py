@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
-from segcore import InputError, read_photo, reading
+from segcore import InputError, read_photo
+from segcore.files import reading
+from segcore.files.reading.profiles import icc_profile
 from segcore.memory import free_memory
-from segcore.reading.profiles import icc_profile
 from tests.plain import encoded, scene
 
 PIXELS = scene(48, 64)[0]

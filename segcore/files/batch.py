@@ -9,11 +9,11 @@ import numpy as np
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.export import mask_png, safe_stem, table_csv
+from segcore.files.export import mask_png, safe_stem, table_csv
+from segcore.files.reading import read_photo
+from segcore.files.reading.header import Source
+from segcore.measuring.regions import Ruler
 from segcore.photo import Photo, resample
-from segcore.reading import read_photo
-from segcore.reading.header import Source
-from segcore.regions import Ruler
 
 THUMBNAIL_SIDE = 180
 

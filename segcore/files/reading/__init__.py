@@ -9,10 +9,10 @@ from PIL import ExifTags, Image
 
 from segcore.checks import InputError
 from segcore.colors import recolor
+from segcore.files.reading import depth, header, profiles
+from segcore.files.reading.header import Source
 from segcore.memory import free_memory
 from segcore.photo import Photo, adopt, require_visible
-from segcore.reading import depth, header, profiles
-from segcore.reading.header import Source
 from segcore.threads import in_bands, kernel, slices
 
 SURELY_FITS = 1 << 24  # bytes; below this, asking the host would take as long as decoding

@@ -11,8 +11,8 @@ from PIL.ExifTags import Base as Tag
 
 from segcore import checks
 from segcore.checks import InputError
+from segcore.files.reading.depth import is_deep_color, raw_mode
 from segcore.photo import MAX_PIXELS, check_size
-from segcore.reading.depth import is_deep_color, raw_mode
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 

@@ -9,14 +9,14 @@ import numpy as np
 from segcore import checks
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS, SIGMA_FLOOR, Gaussian, Histogram
+from segcore.files.work import ChromaticitySettings, KMeansSettings, Marks, Work
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS
 from segcore.kmeans.solutions import Solutions
+from segcore.measuring.regions import Ruler
 from segcore.patches import Patch
 from segcore.photo import MAX_PIXELS
-from segcore.regions import Ruler
 from segcore.spaces import SPACES
-from segcore.work import ChromaticitySettings, KMeansSettings, Marks, Work
 
 FORMAT = "seglab-work"
 VERSION = 1

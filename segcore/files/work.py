@@ -8,14 +8,14 @@ import numpy as np
 from segcore import checks
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS, Gaussian, Histogram
+from segcore.files.reading.header import Source, file_bytes
 from segcore.kmeans.alignment import ALIGNMENTS
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
 from segcore.kmeans.solutions import Solutions
+from segcore.measuring.regions import Ruler
 from segcore.patches import Patch
 from segcore.photo import Photo
-from segcore.reading.header import Source, file_bytes
-from segcore.regions import Ruler
 from segcore.spaces import SPACES
 
 LOG10_THRESHOLDS = (-40.0, 6.0)

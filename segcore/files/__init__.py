@@ -1,0 +1,1 @@
+"""Files in and out: photos, exports, batches and saved work."""
