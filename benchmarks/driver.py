@@ -10,25 +10,52 @@ import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
-SEGLAB = (sys.executable, "-c", "from seglab.launcher import main; main()")
+SEGLAB = (sys.executable, "-c", "from seglab.runtime.launcher import main; main()")
 CHROMATICITY, KMEANS = "/Chromaticity", "/Repetitive_k-means"
-PROJECTOR = {"width": 1366, "height": 768}
+PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000  # the very first start compiles
+
+_IS_QUIET = """quiet => {
+    const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
+    const loading = '[data-testid="stSkeleton"], .st-key-canvas:not(:has(canvas))';
+    if (!document.querySelector(`body[data-busy="false"] ${app}`) || document.querySelector(loading))
+        window.busyAt = performance.now();
+    return performance.now() - (window.busyAt ??= performance.now()) > quiet;
+}"""
 
 Fractions = tuple[float, float]
 
 
-@dataclass
 class Server:
-    url: str
-    process: subprocess.Popen[bytes]
+    def __init__(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], log: IO[bytes] | int
+    ) -> None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://localhost:{self.port}"
+        command = [*command, "--server.port", str(self.port), "--server.headless", "true"]
+        self._launch = partial(
+            subprocess.Popen, command, cwd=cwd, env={**os.environ, **env}, stdout=log, stderr=log
+        )
+
+    def start(self) -> None:
+        self.process, deadline = self._launch(), time.monotonic() + 90
+        while not _answers(f"{self.url}/_stcore/health"):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The server did not start: {self.process.args!r}")
+            time.sleep(0.02)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
 
 @contextmanager
@@ -39,23 +66,12 @@ def serve(
     env: Mapping[str, str] | None = None,
     log: IO[bytes] | int = subprocess.DEVNULL,
 ) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true"]
-    process = subprocess.Popen(
-        [*command, *flags], cwd=cwd, env={**os.environ, **(env or {})}, stdout=log, stderr=log
-    )
+    server = Server(command, cwd, env or {}, log)
     try:
-        url, deadline = f"http://localhost:{port}", time.monotonic() + 90
-        while not _answers(f"{url}/_stcore/health"):
-            if process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"The server did not start: {command}")
-            time.sleep(0.02)
-        yield Server(url, process)
+        server.start()
+        yield server
     finally:
-        process.kill()
-        process.wait()
+        server.kill()
 
 
 def _answers(url: str) -> bool:
@@ -83,71 +99,76 @@ def chromium(*flags: str) -> Iterator[Browser]:
 
 
 class Visit:
-    """One browser tab on the app."""
+    """One browser tab on the app. After each step it waits for the page, unless it is `hurried`."""
 
-    def __init__(self, browser: Browser, url: str, **options: Any) -> None:
-        self.url = url
-        self.page: Page = browser.new_context(**{"viewport": PROJECTOR, **options}).new_page()
+    def __init__(self, browser: Browser | BrowserContext, url: str, **options: Any) -> None:
+        context = (
+            browser.new_context(**{"viewport": PROJECTOR, **options})
+            if isinstance(browser, Browser)
+            else browser
+        )
+        self.url, self.hurried = url, False
+        self.page: Page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
+        self.page.on("dialog", lambda dialog: dialog.accept())
 
     def open(self, path: str) -> "Visit":
         self.page.goto(self.url + path)
-        self.page.locator("figure img").first.wait_for()
         return self.settle()
 
-    def settle(self, quiet_ms: int = 350) -> "Visit":
-        """Wait until no script has run for a moment."""
+    def reload(self) -> "Visit":
+        self.page.reload()
+        return self.settle()
+
+    def settle(self, quiet_ms: int = 80) -> "Visit":
+        """Wait until the browser and the server have had nothing to do for a moment."""
         self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(
-            """quiet => {
-                const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                if (!idle) window.busyAt = performance.now();
-                return performance.now() - window.busyAt > quiet;
-            }""",
-            arg=quiet_ms,
-        )
+        self.page.wait_for_function(_IS_QUIET, arg=quiet_ms)
         return self
 
-    def press(self, name: str) -> "Visit":
+    def _done(self) -> "Visit":
+        return self if self.hurried else self.settle()
+
+    def control(self, name: str) -> Locator:
+        text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}\s*$")  # a page link starts with its icon's name
+        named = self.page.locator("button, a, label, summary", has_text=text)
+        return named.or_(self.page.locator(f'button[aria-label="{name}"]')).locator("visible=true")
+
+    def press(self, name: str, index: int = 0) -> "Visit":
         """Click the button, choice, tab, link or checkbox with this text."""
-        text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}([a-z]+_[a-z]+)?\s*$")  # with icons' names
-        self.page.locator("button, a, label", has_text=text).locator("visible=true").first.click()
-        return self.settle()
+        self.control(name).nth(index).click()
+        return self._done()
 
     def choose(self, label: str, option: str) -> "Visit":
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
-        return self.settle()
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        return self._done()
+
+    def chosen(self, label: str) -> str:
+        return str(
+            self.page.get_by_role("combobox", name=label, exact=True).locator(":checked").text_content()
+        )
 
     def fill(self, label: str, text: str) -> "Visit":
         field = self.page.get_by_label(label).and_(self.page.locator("input, textarea"))
         field.fill(text)
         field.blur()
-        return self.settle()
+        return self._done()
 
     def slider(self, label: str) -> Locator:
         return self.page.get_by_role("slider", name=label)
 
-    def nudge(self, label: str, key: str, times: int = 1) -> "Visit":
-        for _ in range(times):
-            self.slider(label).press(key)
-        return self.settle(600)  # a slider waits for more keys
+    def slide(self, label: str, value: float) -> "Visit":
+        self.slider(label).fill(f"{value:g}")
+        return self._done()
 
-    def send(self, *files: tuple[str, bytes], to: str = "upload") -> None:
-        """Give named files to the uploader whose key starts with `to`."""
+    def upload(self, *files: tuple[str, bytes] | Path, to: str = "Upload") -> "Visit":
+        """Give files to the button with this text."""
         payloads: Any = [
-            {"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files
+            file if isinstance(file, Path) else {"name": file[0], "mimeType": "image/*", "buffer": file[1]}
+            for file in files
         ]
-        self.page.locator(f'[class*="st-key-{to}-"] input[type=file]').set_input_files(payloads)
-
-    def upload(self, *files: tuple[str, bytes], to: str = "upload") -> "Visit":
-        widget = self.page.locator(f'[class*="st-key-{to}-"]').element_handle()
-        before = widget.get_attribute("class")
-        self.send(*files, to=to)
-        self.page.wait_for_function(
-            "([e, was]) => !e.isConnected || e.className !== was", arg=[widget, before]
-        )
-        return self.settle()
+        self.page.locator(f'input[type=file][aria-label^="{to}"]').set_input_files(payloads)
+        return self._done()
 
     def spot(self, at: Fractions, on: str = "canvas.upper-canvas") -> tuple[float, float]:
         target = self.page.locator(on).first
@@ -167,13 +188,11 @@ class Visit:
 
     def drag(self, *points: Fractions, on: str = "canvas.upper-canvas") -> "Visit":
         self.stroke(*points, on=on)
-        return self.settle()
+        return self._done()
 
     def download(self, label: str, index: int = 0) -> tuple[str, bytes]:
         with self.page.expect_download() as event:
-            self.page.get_by_test_id("stDownloadButton").filter(has_text=label).nth(index).locator(
-                "button"
-            ).first.click()
+            self.control(label).nth(index).click()
         return event.value.suggested_filename, event.value.path().read_bytes()
 
     @property
@@ -182,4 +201,4 @@ class Visit:
 
     @property
     def tabs(self) -> list[str]:
-        return self.page.locator('[class*="st-key-tabs-"] button').all_inner_texts()
+        return self.page.locator(".tabs label").all_inner_texts()

@@ -7,9 +7,9 @@ from PIL import Image
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS, ROOT, Visit, chromium, serve
-from seglab import pictures
-from seglab.frame import FRONTEND
-from seglab.samples import sample
+from seglab.render import pictures
+from seglab.state.samples import opening_marks, sample
+from seglab.ui.assets import FRONTEND
 
 SIDE, GAP = 360, 8
 
@@ -26,14 +26,14 @@ def strip(name: str, rgb: np.ndarray, heat: bytes, mask: np.ndarray, marked: np.
 
 
 def home_pictures() -> None:
-    photo = segcore.read_photo(sample("astronaut").data)
-    patches = segcore.rasterize(sample("astronaut").patches, photo.shape)
+    photo = segcore.read_photo(sample("astronaut").open())
+    patches = segcore.rasterize(opening_marks(sample("astronaut").digest).patches, photo.shape)
     gaussian = segcore.fit_gaussian(photo, patches)
     marked = np.where(patches[..., None], np.array(pictures.OUTLINE, np.uint8), photo.rgb)
     heat = pictures.heat(gaussian.raw_view(photo), 255, photo.visible)
     strip("home_chromaticity.jpg", photo.rgb, heat, gaussian.mask(photo, gaussian.density_at(5)), marked)
 
-    photo = segcore.Photo.from_array(segcore.read_photo(sample("hand_second").data).rgb[:, 100:580])
+    photo = segcore.Photo.from_array(segcore.read_photo(sample("hand_second").open()).rgb[:, 100:580])
     clusters = segcore.repetitive_kmeans(photo, 3, space="lab")
     heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[0]], clusters.runs, photo.visible)
     strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)

@@ -2,35 +2,26 @@
 
 import streamlit as st
 
-from seglab import frame, widgets
-from seglab.canvas import draw_patches
-from seglab.chroma import inside, results
-from seglab.chroma.exercise import exercise
-from seglab.picker import choose_photo
-from seglab.session import visitor
-from seglab.tabs.hand_in import lent_colors_notice
-from seglab.tabs.shared import shared_tabs
-from seglab.tabs.what_if import what_if
+from seglab import frame
+from seglab.chromaticity import inside, results
+from seglab.exercise.tabs import SHARED_TABS
+from seglab.exercise.what_if import what_if
+from seglab.ui import canvas, layout, picker
 
-frame.begin("Chromaticity")
-desk = visitor().chromaticity
-photo_side, result_side = st.columns([35, 65], gap="medium")
-
-with photo_side:
-    choose_photo(desk)
-    draw_patches(desk)
-
-with result_side:
-    lent_colors_notice(desk)
-    widgets.tabs(
-        desk,
-        {
-            "Results": lambda: results.results(desk),
-            "Best mask": lambda: results.best_mask(desk),
-            "Ladder": lambda: inside.ladder(desk),
-            "rg triangle": lambda: inside.colors(desk),
-            "One pixel": lambda: inside.one_pixel(desk),
-            "What if": lambda: what_if(exercise(desk)),
-            **shared_tabs(exercise(desk)),
-        },
-    )
+with frame.page("Chromaticity", "chromaticity") as session:
+    photo_side, result_side = st.columns([35, 65], gap="medium")
+    with photo_side:
+        picker.choose_photo(session)
+        with layout.explained():
+            picker.reading_notes(session)
+            canvas.draw_patches(session)
+    with result_side:
+        own_tabs = {
+            "Results": results.results,
+            "Best mask": results.best_mask,
+            "Ladder": inside.ladder,
+            "rg triangle": inside.colors,
+            "One pixel": inside.one_pixel,
+            "What if": what_if,
+        }
+        layout.tabs(session, own_tabs | SHARED_TABS)

@@ -2,44 +2,28 @@
 
 import streamlit as st
 
-from seglab import frame, probe, widgets
-from seglab.clustering import inside, results, sidebar
-from seglab.clustering.exercise import exercise
-from seglab.picker import choose_photo
-from seglab.session import visitor
-from seglab.tabs.hand_in import lent_colors_notice
-from seglab.tabs.shared import shared_tabs
-from seglab.tabs.what_if import what_if
+from seglab import frame
+from seglab.exercise.tabs import SHARED_TABS
+from seglab.kmeans import inside, sidebar, skin
+from seglab.ui import layout, picker
 
-frame.begin("Repetitive k-means")
-desk = visitor().kmeans
-photo_side, result_side = st.columns([28, 72], gap="medium")
-
-with photo_side:
-    sidebar.photos_and_settings(desk)
-    choose_photo(desk)
-    probe.clickable_photo(desk, tallest=48, always_marked=False)
-    with widgets.explained():
-        sidebar.one_pixel(desk)
-
-
-def what_makes_it_easy() -> None:
-    what_if(exercise(desk))
-    st.html(inside.ease_tables(desk))
-
-
-with result_side:
-    lent_colors_notice(desk)
-    widgets.tabs(
-        desk,
-        {
-            "Skin and maps": lambda: results.skin_and_maps(desk),
-            "Compare": lambda: results.compare(desk),
-            "Best mask": lambda: results.best_mask(desk),
-            "One run": lambda: inside.one_run(desk),
-            "Solutions": lambda: inside.solutions(desk),
-            "What if": what_makes_it_easy,
-            "Cost": lambda: inside.cost(desk),
-            **shared_tabs(exercise(desk)),
-        },
-    )
+with frame.page("Repetitive k-means", "kmeans") as session:
+    photo_side, result_side = st.columns([28, 72], gap="medium")
+    with photo_side:
+        sidebar.photos_and_settings(session)
+        picker.choose_photo(session)
+        with layout.explained():
+            picker.reading_notes(session)
+            picker.clickable_photo(session, tallest=48, always_marked=False)
+            sidebar.one_pixel(session)
+    with result_side:
+        own_tabs = {
+            "Skin and maps": skin.skin_and_maps,
+            "Compare": skin.compare,
+            "Best mask": skin.best_mask,
+            "One run": inside.one_run,
+            "Solutions": inside.solutions,
+            "What if": inside.what_makes_it_easy,
+            "Cost": inside.cost,
+        }
+        layout.tabs(session, own_tabs | SHARED_TABS)

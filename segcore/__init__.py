@@ -6,14 +6,15 @@ from segcore.chromaticity import Gaussian, Histogram, fit_gaussian, fit_histogra
 from segcore.colors import ColorTable
 from segcore.files.batch import BatchRow, batch_columns, batch_csv, batch_zip, segment_file
 from segcore.files.export import cutout_png, labels_png, maps_npz, mask_png, safe_stem, table_csv
-from segcore.files.reading import memory_to_read, read_photo
-from segcore.files.work import ChromaticitySettings, KMeansSettings, Marks, Work, file_digest
+from segcore.files.reading import file_digest, memory_to_read, read_photo
+from segcore.files.work import ChromaticitySettings, KMeansSettings, Marks, Page, Work
 from segcore.files.workfile import open_work, save_work
 from segcore.kmeans.runs import Clusters, Runs, cluster_colors, repetitive_kmeans
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.measuring.experiments import Cost, Separation, alter, cost, separation
 from segcore.measuring.regions import Regions, Ruler, measure_regions
 from segcore.measuring.scoring import Score, reference_mask, score_mask
+from segcore.model import Model
 from segcore.patches import Patch, rasterize
 from segcore.photo import Photo
 
@@ -28,6 +29,8 @@ __all__ = [
     "InputError",
     "KMeansSettings",
     "Marks",
+    "Model",
+    "Page",
     "Patch",
     "Photo",
     "Regions",

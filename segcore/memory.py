@@ -1,5 +1,6 @@
 """How much memory the host really gives this process."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -40,9 +41,11 @@ def _cgroup_room(root: Path) -> Iterator[int]:
 
 
 def _process_room() -> Iterator[int]:
+    process = psutil.Process()
+    used = process.memory_info()
+    if megabytes := os.environ.get("SEGLAB_MEMORY_MB"):  # for a host whose limit cannot be seen from inside
+        yield int(megabytes) * 10**6 - used.rss
     if psutil.LINUX:
-        process = psutil.Process()
-        used = process.memory_info()
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             limit = process.rlimit(resource)[0]
             if limit != psutil.RLIM_INFINITY:

@@ -6,7 +6,7 @@ x runs right and y down, from the photo's top-left corner. Pixel (row, column) i
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,6 +56,11 @@ class Patch:
         (left, top), (right, bottom) = point((left, top)), point((right, bottom))
         matrix = (right - left, 0, 0, bottom - top, (left + right) / 2, (top + bottom) / 2)
         return cls("rectangle", matrix, background=background)
+
+    def resized(self, old: tuple[int, int], new: tuple[int, int]) -> "Patch":
+        """The patch on a copy of its photo, from one (h, w) to another."""
+        scales = (new[1] / old[1], new[0] / old[0]) * 3
+        return self if old == new else replace(self, matrix=tuple(np.multiply(self.matrix, scales)))
 
     @property
     def linear(self) -> np.ndarray:

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import itertools
 import re
 import unicodedata
 import zipfile
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -46,8 +47,12 @@ def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:
 
 def labels_png(photo: Photo, solutions: Solutions) -> bytes:
     """Each pixel's most probable cluster, as a palette PNG whose index is the cluster's."""
-    verdict = checks.instance("solutions", solutions, Solutions).verdict(photo)
-    labels = photo.paint(verdict.cluster)
+    return clusters_png(photo, checks.instance("solutions", solutions, Solutions).verdict(photo).cluster)
+
+
+def clusters_png(photo: Photo, clusters: np.ndarray) -> bytes:
+    """`labels_png`, from the cluster of each color of the photo's table."""
+    labels = photo.paint(clusters)
     image = Image.fromarray(photo.hide(labels, HIDDEN_LABEL))
     image.putpalette(bytes.fromhex("".join(CLUSTER_COLORS).replace("#", "") + "000000"))
     return _png(image, transparency=HIDDEN_LABEL)
@@ -57,8 +62,14 @@ def maps_npz(photo: Photo, solutions: Solutions) -> bytes:
     """An NPZ of `counts`, (k, h, w) integers, and `runs`. The probability maps are `counts / runs`."""
     solutions = checks.instance("solutions", solutions, Solutions)
     votes = checks.instance("photo", photo, Photo).table.map(solutions.votes)
-    header = {"descr": votes.dtype.str, "fortran_order": False, "shape": (len(votes), *photo.shape)}
     file = io.BytesIO()
+    write_maps(file, photo, votes, solutions.runs)
+    return file.getvalue()
+
+
+def write_maps(file: IO[bytes], photo: Photo, votes: np.ndarray, runs: int) -> None:
+    """`maps_npz`, from the (k, n) votes on the colors of the photo's table."""
+    header = {"descr": votes.dtype.str, "fortran_order": False, "shape": (len(votes), *photo.shape)}
     # Not np.savez_compressed: that needs all k maps at once, and takes several times as long.
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("counts.npy", "w", force_zip64=True) as member:
@@ -66,20 +77,25 @@ def maps_npz(photo: Photo, solutions: Solutions) -> bytes:
             for cluster in votes:
                 member.write(photo.paint(cluster).data)
         with archive.open("runs.npy", "w") as member:
-            np.save(member, solutions.runs)
-    return file.getvalue()
+            np.save(member, runs)
 
 
 def table_csv(columns: Mapping[str, Any]) -> bytes:
     """Named columns of equal length as CSV, in which no text can act as a spreadsheet formula."""
     if not isinstance(columns, Mapping):
         raise InputError(f"columns must map names to lists, got {checks.describe(columns)}.")
-    values = [checks.items(f"Column {name!r}", column) for name, column in columns.items()]
+    values = [
+        column if getattr(column, "ndim", 0) else checks.items(f"Column {name!r}", column)
+        for name, column in columns.items()
+    ]
     if len(set(map(len, values))) > 1:
         raise InputError(f"The columns must be equally long, got lengths {list(map(len, values))}.")
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in (columns, *zip(*values, strict=True)))
-    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+    file = io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # the mark tells Excel that it is UTF-8
+    rows = itertools.chain([columns], zip(*values, strict=True))
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    text.flush()
+    return file.getvalue()
 
 
 def _cell(value: object) -> object:

@@ -1,125 +1,220 @@
-"""A user's work on one page: settings, marks on photos, and the fitted colors. It holds no photo."""
+"""A user's work on all pages: settings, marks on photos, notes and fitted models. It holds no photo.
 
-import hashlib
-from dataclasses import dataclass, field
+These are values. To change one, make a new one with `dataclasses.replace`, which checks it again.
+"""
+
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from segcore import checks
+from segcore import checks, methods
 from segcore.checks import InputError
-from segcore.chromaticity import MAX_BINS, Gaussian, Histogram
-from segcore.files.reading.header import Source, file_bytes
+from segcore.chromaticity import MAX_BINS
 from segcore.kmeans.alignment import ALIGNMENTS
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
-from segcore.kmeans.solutions import Solutions
 from segcore.measuring.regions import Ruler
+from segcore.model import Model
 from segcore.patches import Patch
-from segcore.photo import Photo
+from segcore.photo import MAX_PIXELS, Photo
 from segcore.spaces import SPACES
 
 LOG10_THRESHOLDS = (-40.0, 6.0)
+# Far beyond what a hand draws, and small enough for a browser to store and for a server to share.
+MAX_PHOTOS, MAX_MARKS, MAX_POINTS, MAX_CORNERS, MAX_NOTES = 500, 2_000, 100_000, 100, 200_000
 
 
-def file_digest(source: Source) -> str:
-    """What identifies a photo: the SHA-256 of its file, which no decoder's version can change."""
-    return hashlib.sha256(file_bytes(source)).hexdigest()
-
-
-@dataclass
+@dataclass(frozen=True)
 class ChromaticitySettings:
     bins: int = 32
-    log10_threshold: float | None = None  # None follows the fitted Gaussian
-    count_threshold: int = 0
     write_up_ladder: bool = False
     touched_only: bool = False
     fill_holes: bool = False
     drop_specks: bool = False
     method: str = "gaussian"  # the mask to measure and hand in
 
+    METHODS = ("gaussian", "histogram", "best")
+
     def __post_init__(self) -> None:
         checks.integer("bins", self.bins, 2, MAX_BINS)
-        if self.log10_threshold is not None:
-            self.log10_threshold = checks.number("log10_threshold", self.log10_threshold, *LOG10_THRESHOLDS)
-        checks.integer("count_threshold", self.count_threshold, 0, 2**31)
         for name in ("write_up_ladder", "touched_only", "fill_holes", "drop_specks"):
             checks.flag(name, getattr(self, name))
-        checks.choice("method", self.method, ("gaussian", "histogram", "best"))
+        checks.choice("method", self.method, self.METHODS)
 
-    @property
-    def density_threshold(self) -> float | None:
-        return None if self.log10_threshold is None else 10**self.log10_threshold
+    def method_for(self, marks: "Marks", name: str = "") -> methods.Method:
+        """The named method, or else the chosen one, for a photo with these marks."""
+        patches = tuple(patch for patch in marks.patches if not patch.background)
+        match checks.choice("name", name or self.method, self.METHODS):
+            case "gaussian":
+                log10 = marks.log10_threshold
+                return methods.Parametric(patches, None if log10 is None else 10**log10)
+            case "histogram":
+                return methods.NonParametric(patches, self.bins, marks.count_threshold)
+        return methods.CutOut(marks.patches, self.touched_only, self.fill_holes, self.drop_specks)
 
 
-@dataclass
+@dataclass(frozen=True)
 class KMeansSettings:
-    ks: list[int] = field(default_factory=lambda: [2, 3, 5])
+    ks: tuple[int, ...] = (2, 3, 5)
     runs: int = 100
     seed: int = 0
     space: str = "rgb"
     align: str = "sort"
-    k: int = 5  # the one whose skin mask is shown
+    k: int = 5  # the one whose skin mask is shown, while it is among `ks`
     threshold: float = 0.5
     method: str = "kmeans"  # the mask to measure and hand in
 
+    METHODS = ("kmeans", "best")
+
     def __post_init__(self) -> None:
-        self.ks = sorted({checks.integer("k", k, 2, MAX_K) for k in checks.items("ks", self.ks)})
+        ks = {checks.integer("k", k, 2, MAX_K) for k in checks.items("ks", self.ks)}
+        object.__setattr__(self, "ks", tuple(sorted(ks)))
         checks.integer("runs", self.runs, 1, MAX_RUNS)
         checks.integer("seed", self.seed, 0, MAX_SEED)
         checks.choice("space", self.space, SPACES)
         checks.choice("align", self.align, ALIGNMENTS)
         checks.integer("k", self.k, 2, MAX_K)
-        self.threshold = checks.number("threshold", self.threshold, 0, 1)
-        checks.choice("method", self.method, ("kmeans", "best"))
+        checks.number("threshold", self.threshold, 0, 1)
+        checks.choice("method", self.method, self.METHODS)
+
+    @property
+    def shown_k(self) -> int:
+        if not self.ks:
+            raise InputError("Choose at least one k under Settings.")
+        return self.k if self.k in self.ks else self.ks[-1]
+
+    def skin_clusters(self, marks: "Marks", k: int) -> methods.SkinClusters:
+        clustering = methods.Clustering(k, self.runs, self.seed, self.space, self.align)
+        return methods.SkinClusters(clustering, marks.skin.get(self.space, {}).get(k), self.threshold)
+
+    def method_for(self, marks: "Marks", name: str = "") -> methods.Method:
+        """The named method, or else the chosen one, for a photo with these marks."""
+        if checks.choice("name", name or self.method, self.METHODS) == "best":
+            return methods.FindSkin(marks.corrections)
+        return self.skin_clusters(marks, self.shown_k)
 
 
-@dataclass
+Settings = ChromaticitySettings | KMeansSettings
+PAGES: dict[str, type[Settings]] = {"chromaticity": ChromaticitySettings, "kmeans": KMeansSettings}
+
+
+@dataclass(frozen=True)
 class Marks:
-    """What the user marked on one photo."""
+    """What the user marked on one photo, and the settings that make sense for that photo alone."""
 
     patches: tuple[Patch, ...] = ()
-    skin: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by k, where it is not the suggestion
+    log10_threshold: float | None = None  # None follows the fitted Gaussian
+    count_threshold: int = 0
+    skin: dict[str, dict[int, tuple[int, ...]]] = field(default_factory=dict)  # by space and k, if chosen
     corrections: tuple[tuple[int, int, bool], ...] = ()  # for `find_skin`
     ruler: Ruler | None = None
     pixel: tuple[int, int] | None = None  # the row and column to look into
-
-
-@dataclass
-class Work:
-    """`marks` go by `file_digest`, and `photo` is the digest of the photo that the colors were fitted on."""
-
-    settings: ChromaticitySettings | KMeansSettings
-    photo: str = ""
-    marks: dict[str, Marks] = field(default_factory=dict)
-    gaussian: Gaussian | None = None
-    histogram: Histogram | None = None
-    solutions: Solutions | None = None
-    notes: str = ""
+    min_area: int | None = None  # of a listed region; None goes by the photo's size
 
     def __post_init__(self) -> None:
-        if not isinstance(self.settings, ChromaticitySettings | KMeansSettings):
-            raise InputError(
-                "settings must be ChromaticitySettings or KMeansSettings, "
-                f"got {checks.describe(self.settings)}."
-            )
-        checks.instance("photo", self.photo, str)
-        checks.instance("notes", self.notes, str)
+        if self.log10_threshold is not None:
+            checks.number("log10_threshold", self.log10_threshold, *LOG10_THRESHOLDS)
+        checks.integer("count_threshold", self.count_threshold, 0, 2**31)
+        for space, choices in self.skin.items():
+            checks.choice("space", space, SPACES)
+            for k, chosen in choices.items():
+                for cluster in chosen:
+                    checks.integer("A skin cluster", cluster, 0, checks.integer("k", k, 2, MAX_K) - 1)
+        for row, column, *_ in (*self.corrections, self.pixel or (0, 0)):
+            checks.integer("row", row, 0, MAX_PIXELS)
+            checks.integer("column", column, 0, MAX_PIXELS)
+        if self.min_area is not None:
+            checks.integer("The smallest region", self.min_area, 1, MAX_PIXELS)
+
+    def with_patches(self, patches: tuple[Patch, ...]) -> "Marks":
+        """Thresholds last as long as the object patches that they were set for are all still there."""
+        old = {patch for patch in self.patches if not patch.background}
+        if old and old <= set(patches):
+            return replace(self, patches=patches)
+        return replace(self, patches=patches, log10_threshold=None, count_threshold=0)
+
+
+@dataclass(frozen=True)
+class Alteration:
+    """How to spoil a photo on purpose, in percent."""
+
+    resolution: int = 25
+    brightness: int = 100
+    tint: int = 0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            checks.integer(name, value, int(name != "tint"), 100)
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page's work. `models`, by method, are those that the shown photo gave when it was saved."""
+
+    settings: ChromaticitySettings | KMeansSettings
+    photos: tuple[str, ...] = ()
+    shown: int = 0
+    notes: str = ""
+    alteration: Alteration = Alteration()
+    models: dict[str, Model] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        checks.integer("shown", self.shown, 0, max(0, len(self.photos) - 1))
+        _check_limit("characters of notes", len(checks.instance("notes", self.notes, str)), MAX_NOTES)
+        for name in self.models:
+            checks.choice("A model's method", name, self.settings.METHODS)
 
     @property
-    def skin(self) -> tuple[int, ...]:
-        """The skin clusters of the fitted solutions: the user's choice, or else the suggestion."""
-        if self.solutions is None:
-            return ()
-        chosen = self.marks.get(self.photo, Marks()).skin
-        return chosen.get(self.solutions.k, self.solutions.suggested_skin)
+    def photo(self) -> str:
+        return self.photos[self.shown] if self.photos else ""
+
+
+@dataclass(frozen=True)
+class Work:
+    """Photos go by `file_digest`. `page` names the one of `pages` that the work was saved on."""
+
+    page: str
+    pages: dict[str, Page]
+    names: dict[str, str] = field(default_factory=dict)
+    marks: dict[str, Marks] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        checks.choice("page", self.page, checks.instance("pages", self.pages, dict))
+        for name, page in self.pages.items():
+            checks.instance("settings", page.settings, PAGES[checks.choice("A page", name, PAGES)])
+        patches = [patch for marks in self.marks.values() for patch in marks.patches]
+        clicks = sum(len(marks.corrections) for marks in self.marks.values())
+        corners = [len(patch.points) for patch in patches if patch.shape == "polygon"]
+        _check_limit("photos", len(self.names.keys() | self.marks.keys()), MAX_PHOTOS)
+        _check_limit("patches and clicks", len(patches) + clicks, MAX_MARKS)
+        _check_limit("points in brush strokes", sum(len(patch.points) for patch in patches), MAX_POINTS)
+        _check_limit("corners in a polygon", max(corners, default=0), MAX_CORNERS)
+
+    @property
+    def settings(self) -> Settings:
+        return self.pages[self.page].settings
+
+    @property
+    def photo(self) -> str:
+        return self.pages[self.page].photo
+
+    @property
+    def notes(self) -> str:
+        return self.pages[self.page].notes
+
+    @property
+    def model(self) -> Model:
+        """The chosen method's model. A best mask has none, and the page's first stands in for it."""
+        models = self.pages[self.page].models
+        for name in (self.settings.method, *self.settings.METHODS):
+            if name in models:
+                return models[name]
+        raise InputError("This work has no fitted colors to apply.")
 
     def mask(self, photo: Photo) -> np.ndarray:
-        """Apply the fitted colors to any photo: the histogram if that is the method, else the Gaussian."""
-        if isinstance(self.settings, KMeansSettings):
-            if self.solutions is not None:
-                return self.solutions.skin_mask(photo, self.skin, self.settings.threshold)
-        elif self.settings.method == "histogram" and self.histogram is not None:
-            return self.histogram.mask(photo, self.settings.count_threshold)
-        elif self.gaussian is not None:
-            return self.gaussian.mask(photo, self.settings.density_threshold)
-        raise InputError("This work has no fitted colors to apply.")
+        return self.model.mask(photo)
+
+
+def _check_limit(what: str, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(f"Work can hold {most:,} {what}, and this would have {count:,}.")

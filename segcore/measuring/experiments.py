@@ -19,17 +19,18 @@ def alter(photo: Photo, *, resolution: float = 1, brightness: float = 1, tint: f
 
     `tint`, from 0 to 1, lights the right half with a warm lamp, fading in across the middle tenth.
     """
-    side = max(checks.instance("photo", photo, Photo).shape) * checks.number(
-        "resolution", resolution, 0.001, 1
-    )
+    shape = altered_shape(checks.instance("photo", photo, Photo).shape, resolution)
     brightness, tint = checks.number("brightness", brightness, 0, 1), checks.number("tint", tint, 0, 1)
-    shape = fit_within(photo.shape, max(1, round(side)))
     rgb = photo.rgb if shape == photo.shape else average_down(photo.rgb, shape)
     lamp = tint * np.clip(((np.arange(shape[1]) + 0.5) / shape[1] - 0.45) / 0.1, 0, 1)
     gains = (brightness * (1 + lamp[:, None] * (WARM_LAMP - 1))).astype(np.float32).ravel()
     rows, lit = adopt(rgb).rgb.reshape(shape[0], -1), np.empty((shape[0], 3 * shape[1]), np.uint8)
     in_bands(lambda band: _scale(rows[band], gains, lit[band]), *shape)
     return adopt(lit.reshape(*shape, 3), None if photo.opaque else resample(photo.visible, shape))
+
+
+def altered_shape(shape: tuple[int, int], resolution: float) -> tuple[int, int]:
+    return fit_within(shape, max(1, round(max(shape) * checks.number("resolution", resolution, 0.001, 1))))
 
 
 @kernel

@@ -1,8 +1,9 @@
 """From a file to a `Photo`: upright, 8 bits a channel, sRGB."""
 
+import hashlib
 import warnings
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -32,25 +33,32 @@ _AS_STORED = {
 
 
 def read_photo(source: Source) -> Photo:
-    """Read a path or the bytes of an image file. Raises `InputError` with the cause if it cannot."""
-    data = header.file_bytes(source)
-    image = header.open_image(data)
-    need = header.peak_bytes(image)
-    if need > SURELY_FITS and need > (room := free_memory()):
-        raise _too_large(image, f"about {need / 2**20:,.0f} MB, and only {room / 2**20:,.0f} MB are free")
-    try:
-        return require_visible(_decode(image, data))
-    except InputError:
-        raise
-    except MemoryError as error:
-        raise _too_large(image, "more than is free") from error
-    except Exception as error:  # each decoder has its own exceptions
-        raise header.damaged(error) from error
+    """Read an image from a path, bytes or an open file. Raises `InputError` with the cause if it cannot."""
+    with header.opened(source) as file:
+        image = header.open_image(file)
+        need = header.peak_bytes(image)
+        if need > SURELY_FITS and need > (room := free_memory()):
+            raise _too_large(image, f"about {need / 2**20:,.0f} MB, and only {room / 2**20:,.0f} MB are free")
+        try:
+            return require_visible(_decode(image, file))
+        except InputError:
+            raise
+        except MemoryError as error:
+            raise _too_large(image, "more than is free") from error
+        except Exception as error:  # each decoder has its own exceptions
+            raise header.damaged(error) from error
 
 
 def memory_to_read(source: Source) -> int:
     """The bytes that `read_photo` will need at its peak, told from the header alone."""
-    return header.peak_bytes(header.open_image(header.file_bytes(source)))
+    with header.opened(source) as file:
+        return header.peak_bytes(header.open_image(file))
+
+
+def file_digest(source: Source) -> str:
+    """What identifies a photo: the SHA-256 of its file, which no decoder's version can change."""
+    with header.opened(source) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _too_large(image: Image.Image, need: str) -> InputError:
@@ -60,7 +68,7 @@ def _too_large(image: Image.Image, need: str) -> InputError:
     )
 
 
-def _decode(image: Image.Image, data: bytes) -> Photo:
+def _decode(image: Image.Image, file: BinaryIO) -> Photo:
     notes = []
     # A phone JPEG's further frames are depth or gain maps, which nobody sees as frames.
     if image.format != "MPO" and getattr(image, "is_animated", False):
@@ -72,14 +80,14 @@ def _decode(image: Image.Image, data: bytes) -> Photo:
     image.load()
     orientation, interoperability = _camera_tags(image)
     profile = profiles.declared_profile(image, interoperability)
-    image, depth_notes = depth.to_eight_bits(image, packing, lambda: header.open_image(data))
+    image, depth_notes = depth.to_eight_bits(image, packing, lambda: header.open_image(file))
     convert, color_notes = profiles.converter(image.mode, profile)
     layout = _AS_STORED.get(orientation, (1, 1, False))
     if convert is profiles.as_is or image.mode not in ("RGB", "RGBA"):
         rgb, visible = _upright_arrays(image, convert, layout)
     else:
         rgb, visible = _upright_arrays(image, profiles.as_is, layout)
-        image.close()
+        image.im = Image.core.new(image.mode, (0, 0))  # frees it; `close` would close the file too
         recolor(rgb, lambda colors: np.asarray(convert(Image.fromarray(colors[None])))[0])
     return adopt(rgb, visible, (*notes, *depth_notes, *color_notes))
 

@@ -3,7 +3,9 @@
 import io
 import os
 import warnings
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any, BinaryIO
 
 import pillow_heif
 from PIL import Image, TiffImagePlugin
@@ -14,7 +16,7 @@ from segcore.checks import InputError
 from segcore.files.reading.depth import is_deep_color, raw_mode
 from segcore.photo import MAX_PIXELS, check_size
 
-Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 MAX_FILE_BYTES = 100 * 2**20
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF")
@@ -25,8 +27,8 @@ _MOSAIC_OR_LINEAR_RAW = (32803, 34892)  # TIFF photometric interpretations
 
 # Peak bytes per pixel while reading, rounded up from measurements.
 _PEAK_BYTES = {
-    "JPEG": 8,
-    "MPO": 8,
+    "JPEG": 7.5,
+    "MPO": 7.5,
     "PNG": 9,
     "GIF": 9,
     "BMP": 9,
@@ -39,27 +41,37 @@ _PEAK_BYTES = {
 pillow_heif.register_heif_opener()
 
 
-def file_bytes(source: Source) -> bytes:
-    if isinstance(source, bytes | bytearray | memoryview):
-        _check_file_size(memoryview(source).nbytes)
-        return bytes(source)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"source must be a path or bytes, got {checks.describe(source)}.")
-    try:
-        _check_file_size(Path(source).stat().st_size)
-        return Path(source).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot open {os.fspath(source)!r}: {error.strerror}. Check the path.") from error
+@contextmanager
+def opened(source: Source) -> Iterator[BinaryIO]:
+    """The source as a file at its start, which need not fit in memory."""
+    with ExitStack() as closing:
+        if isinstance(source, bytes | bytearray | memoryview):
+            file: Any = io.BytesIO(source)
+        elif isinstance(source, io.BufferedIOBase | io.RawIOBase) and source.seekable():
+            file = source
+        elif isinstance(source, str | os.PathLike):
+            try:
+                file = closing.enter_context(open(source, "rb"))
+            except OSError as error:
+                path = os.fspath(source)
+                raise InputError(f"Cannot open {path!r}: {error.strerror}. Check the path.") from error
+        else:
+            raise InputError(f"source must be a path, bytes or a binary file, got {checks.describe(source)}.")
+        check_file_size(file.seek(0, os.SEEK_END))
+        file.seek(0)
+        yield file
 
 
-def open_image(data: bytes) -> Image.Image:
+def open_image(file: BinaryIO) -> Image.Image:
     """The image with its header read and checked, and no pixel decoded yet."""
+    file.seek(0)
+    data = file.read(32)
     if any(data.startswith(mark, offset) for offset, mark in _RAW_MARKS):
         raise InputError(_RAW)
     try:
         # Pillow warns from 89 megapixels on; the limit that counts is ours.
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=FORMATS)
+            image = Image.open(file, formats=FORMATS)
     except Image.DecompressionBombError as error:
         limit = MAX_PIXELS // 10**6
         raise InputError(
@@ -81,7 +93,7 @@ def peak_bytes(image: Image.Image) -> int:
     if is_deep_color(raw_mode(image)):  # it may be decoded twice
         per_pixel += 10
     pixels = image.width * image.height
-    return pixels * per_pixel + min(pixels, 2**24) * 2
+    return int(max(pixels * per_pixel, pixels * 3 + min(pixels * 8, 2**27)))  # the counters come afterwards
 
 
 def damaged(error: Exception) -> InputError:
@@ -89,7 +101,7 @@ def damaged(error: Exception) -> InputError:
     return InputError(f"This file is cut short or damaged ({reason}). Copy or export it again.")
 
 
-def _check_file_size(size: int) -> None:
+def check_file_size(size: int) -> None:
     if size == 0:
         raise InputError("This file is empty. Copy or export the photo again.")
     if size > MAX_FILE_BYTES:

@@ -1,0 +1,31 @@
+"""The home page."""
+
+import streamlit as st
+
+from seglab import frame
+
+message = frame.header("Color Segmentation Lab")
+
+st.title("Color Segmentation Lab", anchor=False)
+st.write(
+    "Pick out an object by its color, or find the skin in a photo of a hand, exactly as two class exercises "
+    "define it. Use your own photo, look inside each method, measure what it found, and hand in a report."
+)
+
+chromaticity, kmeans = st.columns(2, gap="large")
+with chromaticity:
+    st.subheader("Chromaticity", anchor=False)
+    frame.picture(
+        "home_chromaticity.jpg", "A patch on an orange suit, its density map, and the suit selected"
+    )
+    st.write("Draw a patch on the object. A Gaussian and a histogram of its colors each find the rest.")
+    st.page_link(
+        frame.CHROMATICITY_PAGE, label="**Segment by chromaticity**", icon=":material/arrow_forward:"
+    )
+with kmeans:
+    st.subheader("Repetitive k-means", anchor=False)
+    frame.picture("home_kmeans.jpg", "A hand, one of its probability maps, and its skin selected")
+    st.write("Cluster the colors 100 times. The runs vote on every pixel, giving heat maps and a skin mask.")
+    st.page_link(frame.KMEANS_PAGE, label="**Find skin with k-means**", icon=":material/arrow_forward:")
+
+frame.keep_up(message)

@@ -1,0 +1,46 @@
+"""Fitted colors with their threshold: the one kind of thing that is saved and carried to other photos."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore import checks
+from segcore.checks import InputError
+from segcore.chromaticity import Gaussian, Histogram
+from segcore.kmeans.solutions import Solutions, Verdict
+from segcore.photo import Photo
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`threshold` is a density, a count or a probability. `skin` lists the chosen clusters of `Solutions`."""
+
+    fitted: Gaussian | Histogram | Solutions
+    threshold: float
+    skin: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.fitted, Gaussian | Histogram | Solutions):
+            raise InputError(
+                f"fitted must be a Gaussian, a Histogram or Solutions, got {checks.describe(self.fitted)}."
+            )
+        k = self.fitted.k if isinstance(self.fitted, Solutions) else 0
+        checks.number("threshold", self.threshold, 0, 1 if k else 1e300)
+        for cluster in checks.items("skin", self.skin):
+            checks.integer("A skin cluster's index", cluster, 0, k - 1)
+
+    def selects(self, colors: np.ndarray) -> np.ndarray:
+        """Which of uint8 (n, 3) colors are in the mask."""
+        if isinstance(self.fitted, Solutions):
+            return Verdict.of(self.fitted.votes(colors), self.fitted.runs).is_skin(self.skin, self.threshold)
+        return self.fitted.selects(colors, self.threshold)
+
+    def mask(self, photo: Photo) -> np.ndarray:
+        """Bool (h, w), for any photo."""
+        if isinstance(self.fitted, Solutions):
+            return self.fitted.skin_mask(photo, self.skin, self.threshold)
+        return self.fitted.mask(photo, self.threshold)
+
+    def labels(self, photo: Photo) -> np.ndarray:
+        """uint8 (h, w): 1 in the mask, and 0 elsewhere."""
+        return self.mask(photo).view(np.uint8)

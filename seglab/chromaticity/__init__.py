@@ -1,0 +1,1 @@
+"""The chromaticity page's own views."""

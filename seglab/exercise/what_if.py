@@ -1,0 +1,81 @@
+"""What makes a photo easy: spoil it on purpose, and run the method again."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from markupsafe import Markup
+
+import segcore
+from segcore.files.work import Alteration
+from segcore.measuring.experiments import altered_shape
+from segcore.methods import SkinClusters
+from segcore.photo import resample
+from seglab.render import figures, markup
+from seglab.runtime import cache
+from seglab.state.photos import jpeg
+from seglab.state.results import Result, masked
+from seglab.state.session import Session
+from seglab.ui import controls, layout
+from seglab.ui.methods import choose_method
+
+SLIDERS = {
+    "resolution": ("Resolution", 1, "Fewer pixels, as if the photo were taken from further away."),
+    "brightness": ("Brightness", 2, "Less light leaves fewer distinct levels."),
+    "tint": ("Tint on the right", 0, "A warm lamp on one side changes the colors there."),
+}
+
+
+def _packed_mask(result: Result) -> np.ndarray:
+    with result.full_size("Making the first mask") as (_, mask):
+        return np.packbits(mask)
+
+
+def _trial(result: Result, alteration: Alteration) -> tuple[bytes, bytes, tuple[int, int], float, float]:
+    changes = {name: value / 100 for name, value in vars(alteration).items()}
+    shape, size, first = result.source.preview.shape, result.source.preview.photo.shape, _packed_mask(result)
+    method = result.method.resized(shape, altered_shape(shape, changes["resolution"]))
+    doing, room = "Running the method on the altered photo", 3 + round(8 * changes["resolution"] ** 2)
+    with masked(result.source, method, doing, room, partial(segcore.alter, **changes)) as (altered, mask):
+        first = np.unpackbits(first, count=shape[0] * shape[1]).view(bool).reshape(shape)
+        overlap = segcore.score_mask(resample(mask, shape), first).iou
+        share = np.count_nonzero(mask) / altered.visible_pixels
+        picture = jpeg(altered.sampled(max(size)))
+        return picture, segcore.mask_png(resample(mask, size)), altered.shape, share, overlap
+
+
+def comparison(session: Session) -> Markup:
+    result, alteration, clusters = session.result(), session.page.alteration, ""
+    if isinstance(result.method, SkinClusters):  # the same numbers, whether they were suggested or chosen
+        result = replace(result, method=replace(result.method, skin=result.model.skin))
+        clusters = f" · clusters {', '.join(str(cluster + 1) for cluster in result.model.skin) or 'none'}"
+    key = ("what if", result.key, alteration)
+    picture, mask, (height, width), share, overlap = cache.remember(key, lambda: _trial(result, alteration))
+    settings = ", ".join(f"{name} {value}%" for name, value in vars(alteration).items())
+    three = [
+        markup.figure(picture, "The altered photo", f"{width:,} × {height:,}: {settings}"),
+        figures.mask(result, f"First mask · {markup.percent(result.small.share)}{clusters}"),
+        markup.figure(mask, "The new mask", f"New mask · {markup.percent(share)}{clusters}"),
+    ]
+    return markup.tag("b", f"Overlap of the two masks (IoU): {overlap:.3f}") + markup.gallery(three, 3)
+
+
+def what_if(session: Session) -> None:
+    choose_method(session)
+    sliders = [
+        controls.slider(
+            label,
+            session.act("set_alteration", name=name),
+            getattr(session.page.alteration, name),
+            least,
+            100,
+            shown="{}%",
+            help=about,
+            style="grow",
+        )
+        for name, (label, least, about) in SLIDERS.items()
+    ]
+    layout.panel("alteration", controls.row(*sliders))
+    with st.container(key="result-what-if"), layout.explained():
+        st.html(comparison(session))

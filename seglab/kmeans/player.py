@@ -1,0 +1,97 @@
+"""One k-means run as an animation that plays in the browser."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+import segcore
+from segcore.files.export import CLUSTER_COLORS
+from seglab.render import charts
+
+CLOUD_SIDE = 56  # the cloud is a grid of this many pixels along the photo's longer side
+LABEL_PIXELS = 2_000_000  # in all frames together, so that a long run still loads quickly
+
+
+def player(path: list[segcore.Solutions], preview: segcore.Photo) -> go.Figure:
+    small = preview.sampled(min(220, max(24, int((LABEL_PIXELS / len(path)) ** 0.5))))
+    k, places = path[0].k, np.array([step.swatches for step in path], np.float32)
+
+    def moving(index: int) -> list[dict[str, Any]]:
+        labels = small.paint(path[index].labels(small.table.colors, 0) + np.uint8(1))
+        trails = np.concatenate([places[: index + 1], np.full((1, k, 3), np.nan, np.float32)])
+        return [
+            _points(places[index]),
+            _points(trails.swapaxes(0, 1).reshape(-1, 3)),
+            {"type": "heatmap", "z": labels},
+        ]
+
+    centroids, trails, labels = moving(0)
+    edge = {"color": "black", "width": 2}
+    centroids |= {
+        "mode": "markers+text",
+        "text": list(range(1, k + 1)),
+        "hovertemplate": "%{x:.1f}, %{y:.1f}, %{z:.1f}",
+    }
+    centroids |= {"name": "", "marker": {"size": 9, "color": CLUSTER_COLORS[:k], "line": edge}}
+    trails |= {"mode": "lines", "line": {"color": "#888", "width": 5}, "hoverinfo": "skip"}
+    colors = ["rgba(0,0,0,0)", *CLUSTER_COLORS[:k]]  # 0 is a transparent pixel
+    labels |= {"zmin": 0, "zmax": k, "colorscale": [[i / k, color] for i, color in enumerate(colors)]}
+    labels |= {"showscale": False, "hovertemplate": "Cluster %{z}<extra></extra>"}
+    frames = [{"name": str(i + 1), "data": moving(i), "traces": [0, 1, 2]} for i in range(len(path))]
+    xaxis, yaxis = charts.image_axes()
+    scene = {
+        f"{axis}axis": {"title": {"text": name}, "range": [0, 255]}
+        for axis, name in zip("xyz", "RGB", strict=True)
+    }
+    camera = {"eye": {"x": 1.75, "y": -1.25, "z": 0.6}}
+    return charts.figure(
+        [centroids, trails, labels, _cloud(preview)],
+        frames,
+        scene={**scene, "aspectmode": "cube", "domain": {"x": [0, 0.58]}, "camera": camera},
+        xaxis=xaxis | {"domain": [0.6, 1]},
+        yaxis=yaxis,
+        showlegend=False,
+        height=500,
+        uirevision="kept",
+        **_controls(len(path)),
+    )
+
+
+def _points(places: np.ndarray) -> dict[str, Any]:
+    return {"type": "scatter3d", **dict(zip("xyz", places.T.tolist(), strict=True))}
+
+
+def _cloud(preview: segcore.Photo) -> dict[str, Any]:
+    colors = preview.sampled(CLOUD_SIDE).table.colors
+    marker = {"size": 2.5, "opacity": 0.6, "color": [f"#{color.tobytes().hex()}" for color in colors]}
+    return _points(colors) | {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
+
+
+def _controls(steps: int) -> dict[str, Any]:
+    def go_to(label: str, frames: list[Any] | None, milliseconds: int = 0) -> dict[str, Any]:
+        how = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}
+        return {
+            "label": label,
+            "method": "animate",
+            "args": [frames, how | {"mode": "immediate", "fromcurrent": True}],
+        }
+
+    buttons = [go_to("Play", None, max(60, min(500, 8000 // steps))), go_to("Pause", [None])]
+    menu = {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False}
+    menu |= {
+        "x": 0,
+        "y": 0,
+        "xanchor": "left",
+        "yanchor": "top",
+        "pad": {"t": 8},
+        "font": {"color": "#3d9be0"},
+    }
+    slider = {
+        "steps": [go_to(str(i), [str(i)]) for i in range(1, steps + 1)],
+        "x": 0,
+        "y": 0,
+        "pad": {"t": 20},
+    }
+    slider["currentvalue"] = {"prefix": "Step ", "suffix": f" of {steps}", "xanchor": "right"}
+    return {"updatemenus": [menu], "sliders": [slider], "margin": {"l": 8, "r": 16, "t": 0, "b": 90}}

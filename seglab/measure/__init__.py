@@ -1,0 +1,1 @@
+"""Measuring, scoring and batches."""

@@ -1,0 +1,1 @@
+"""Markup, pictures, charts and the report, with no Streamlit."""

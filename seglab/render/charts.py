@@ -1,0 +1,55 @@
+"""Plotly figures that both pages use."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from segcore.files.export import CLUSTER_COLORS
+from seglab.render import pictures
+
+_BUTTONS = ["toImage", "zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale", "sendChartToCloud"]
+CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": _BUTTONS, "showTips": False}
+
+
+def figure(traces: Sequence[dict[str, Any]], frames: Sequence[Any] = (), **layout: Any) -> go.Figure:
+    """Unchecked and with no template: those take far longer than making the figure."""
+    layout = {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "template": {}, **layout}
+    return go.Figure({"data": list(traces), "layout": layout, "frames": list(frames)}, _validate=False)
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, **options}
+
+
+def image_axes(x: str = "x") -> tuple[dict[str, Any], dict[str, Any]]:
+    """Hidden axes with square pixels and the first row on top. They let a finger scroll the page."""
+    plain = {"visible": False, "constrain": "domain", "fixedrange": True}
+    return plain, {**plain, "scaleanchor": x, "autorange": "reversed"}
+
+
+def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str) -> go.Figure:
+    """Small integers (h, w) from 0 to `top`. Transparent pixels are left blank."""
+    z = values if visible.all() else np.where(visible, values, np.float32("nan"))
+    colors = pictures.SCALE_COLORS
+    trace = {"type": "heatmap", "z": z, "zmin": 0, "zmax": top, "showscale": False, "hoverongaps": False}
+    trace["colorscale"] = [[i / (len(colors) - 1), color] for i, color in enumerate(colors)]
+    trace["hovertemplate"] = f"%{{z}} {unit}<extra></extra>"
+    xaxis, yaxis = image_axes()
+    return figure([trace], xaxis=xaxis, yaxis=yaxis)
+
+
+def curves(x: np.ndarray, lines: Mapping[str, Sequence[float]], at: float, x_title: str) -> go.Figure:
+    """Scores from 0 to 1 against a threshold, with the current one marked."""
+    traces = [
+        {"type": "scatter", "mode": "lines", "x": x, "y": list(y), "name": name, "line": {"color": color}}
+        for (name, y), color in zip(lines.items(), CLUSTER_COLORS, strict=False)
+    ]
+    mark = {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "line": {"dash": "dot", "color": "gray"}}
+    layout: dict[str, Any] = {
+        "xaxis": axis(x_title),
+        "yaxis": axis("Score", range=[0, 1.02]),
+        "hovermode": "x unified",
+    }
+    return figure(traces, shapes=[mark], height=260, legend={"orientation": "h", "y": 1.15}, **layout)

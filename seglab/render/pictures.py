@@ -1,0 +1,95 @@
+"""Screen-sized pictures of photos, masks and maps."""
+
+import base64
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+from plotly.colors import sequential
+
+from segcore.files.export import CLUSTER_COLORS
+
+SCALE_COLORS = sequential.Viridis
+HIDDEN = (128, 128, 128)
+OUTLINE = (0, 229, 255)
+ERROR_COLORS = {"Right": "#ffffff", "Extra": "#e69f00", "Missed": "#0072b2", "Not scored": "#808080"}
+
+
+def jpeg(rgb: np.ndarray) -> bytes:
+    return _encode(Image.fromarray(rgb), "JPEG", quality=85)
+
+
+def decoded(picture: bytes) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(picture)))
+
+
+def aspect(picture: bytes) -> float:
+    width, height = Image.open(io.BytesIO(picture)).size
+    return width / height
+
+
+def data_uri(picture: bytes) -> str:
+    """Inline, a picture needs no second request, and has no address that another visitor could open."""
+    kind = "png" if picture.startswith(b"PNG", 1) else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def overlay(picture: bytes, mask: np.ndarray) -> bytes:
+    """The selected pixels of a JPEG in their own colors, and the rest in a dim blue-gray."""
+    photo = Image.open(io.BytesIO(picture))
+    result = photo.convert("L")
+    result.putpalette((np.arange(256)[:, None] * 0.3 + (8, 14, 34)).astype(np.uint8).tobytes())
+    result = result.convert("RGB")
+    result.paste(photo, mask=Image.fromarray(mask))
+    return _encode(result, "JPEG", quality=85)
+
+
+def numbered(picture: bytes, places: np.ndarray) -> bytes:
+    """Write 1, 2, ... at (n, 2) rows and columns given as fractions of the picture."""
+    image: Image.Image = Image.open(io.BytesIO(picture))
+    scale = 640 / max(image.size)  # a tiny photo has no room for digits
+    image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(30)
+    for number, (row, column) in reversed(list(enumerate(places, 1))):
+        place = (
+            min(max(column * image.width, 16), image.width - 16),
+            min(max(row * image.height, 16), image.height - 16),
+        )
+        draw.text(place, str(number), "white", font, anchor="mm", stroke_width=3, stroke_fill="black")
+    return _encode(image, "JPEG", quality=85)
+
+
+def heat(values: np.ndarray, top: float, visible: np.ndarray) -> bytes:
+    """Values from 0 to `top` on the heat maps' scale."""
+    stops = np.array([ImageColor.getrgb(color) for color in SCALE_COLORS])
+    at = np.linspace(0, len(stops) - 1, 255)
+    scale = np.stack([np.interp(at, range(len(stops)), channel) for channel in stops.T], axis=1)
+    return _indexed(np.where(visible, np.rint(values * (254 / top)), 255), [*scale.round(), HIDDEN])
+
+
+def labels(clusters: np.ndarray, visible: np.ndarray) -> bytes:
+    palette = [*map(ImageColor.getrgb, CLUSTER_COLORS), HIDDEN]
+    return _indexed(np.where(visible, clusters, len(CLUSTER_COLORS)), palette)
+
+
+def errors(mask: np.ndarray, reference: np.ndarray) -> bytes:
+    wanted, unwanted = reference == 255, reference == 0
+    kinds = np.select([mask & wanted, mask & unwanted, wanted, ~unwanted], [0, 1, 2, 3], 4)
+    return _indexed(kinds, [*map(ImageColor.getrgb, ERROR_COLORS.values()), (0, 0, 0)])
+
+
+def _indexed(indices: np.ndarray, palette: Sequence[Sequence[float]]) -> bytes:
+    image = Image.fromarray(indices.astype(np.uint8))
+    image.putpalette(np.array(palette, np.uint8).tobytes())
+    return _encode(image, "PNG", compress_level=1)
+
+
+def _encode(image: Image.Image, kind: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def png(pixels: np.ndarray) -> bytes:
+    return _encode(Image.fromarray(pixels), "PNG")

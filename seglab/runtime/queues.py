@@ -1,0 +1,57 @@
+"""Heavy work waits its turn, so that a whole class fits in a small server's memory."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from seglab.runtime import status
+
+
+class Queue:
+    """Lets a few threads in at a time, first come first served. A thread that is in may enter again."""
+
+    def __init__(self, places: int) -> None:
+        self._places = places
+        self._waiting: list[int] = []
+        self._moved = threading.Condition()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        me = threading.get_ident()
+        if me in self._waiting:
+            yield
+            return
+        with self._moved:
+            self._waiting.append(me)
+        try:
+            if self._ahead_of(me, patience=0):
+                with status.working("Waiting for the server") as update:
+                    while ahead := self._ahead_of(me, patience=0.25):
+                        update(detail=f"Waiting for the server: {ahead} ahead of you")
+            yield
+        finally:
+            with self._moved:
+                self._waiting.remove(me)
+                self._moved.notify_all()
+
+    def _ahead_of(self, me: int, patience: float) -> int:
+        with self._moved:
+            self._moved.wait_for(lambda: self._waiting.index(me) < self._places, patience)
+            return max(0, self._waiting.index(me) - self._places + 1)
+
+
+pixel_work = Queue(1)  # on a full-size photo; never enter it from inside one of the others
+_color_work = Queue(2)
+_long_color_work = Queue(1)  # such a job can take a minute, and must not hold up ordinary ones
+MANY_COLORS = 3_000_000
+MANY_REPEATS = 600  # the assignment's k x runs is at most 500
+LONG_JOB = 50_000_000
+
+
+def is_long(colors: int, repeats: int) -> bool:
+    """Whether to pass over this many colors this many times may take more than about a second."""
+    return repeats > 1 and (colors > MANY_COLORS or (repeats > MANY_REPEATS and colors * repeats > LONG_JOB))
+
+
+def color_work(colors: int, repeats: int) -> Queue:
+    return _long_color_work if is_long(colors, repeats) else _color_work

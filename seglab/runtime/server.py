@@ -1,0 +1,90 @@
+"""What the server process sets up once, and what it tidies away for as long as it runs."""
+
+import ctypes
+import gc
+import os
+import platform
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from seglab.runtime import cache, files, hooks, visits
+
+KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file or a result that nobody uses
+PAUSE_SECONDS = 4  # lets the first page finish before the other tabs' kernels take the processor
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+
+kernels_ready = threading.Event()
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    if _glibc:
+        # Left alone, glibc keeps freed photo-sized blocks in a separate pool for each visitor's thread.
+        # Screen-sized blocks stay in the pool, where they are much quicker to get.
+        _glibc.mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)
+        _glibc.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
+        _glibc.mallopt(_M_ARENA_MAX, 2)
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
+    for work in (_warm_up, _tidy_for_good, _open_browser):
+        threading.Thread(target=work, daemon=True).start()
+    yield
+
+
+def release_memory() -> None:
+    """Hand back to the system what finished work left behind."""
+    gc.collect()
+    if _glibc:
+        _glibc.malloc_trim(0)
+
+
+def tidy(now: float) -> bool:
+    """Forget the tabs that have gone silent, and all that nobody has used for a while."""
+    silent = [token for token, visit in list(visits.visits.items()) if visit.seen < now - KEEP_SECONDS / 3]
+    for token in silent:
+        visits.end(token)
+    dropped = sum(holder.expire(now - KEEP_SECONDS) for holder in (files.store, cache.small, cache.large))
+    return bool(len(silent) + dropped + hooks.drop_expired_sessions())
+
+
+def _tidy_for_good() -> None:
+    while True:
+        time.sleep(KEEP_SECONDS / 30)
+        if tidy(time.monotonic()):
+            _collect_everything()
+
+
+def _collect_everything() -> None:
+    gc.unfreeze()
+    release_memory()
+    gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
+
+
+def _warm_up() -> None:
+    try:
+        from seglab.runtime import warmup  # loads Numba, which the home page must not wait for
+
+        warmup.load(warmup.main_flow)
+    finally:
+        kernels_ready.set()
+    time.sleep(PAUSE_SECONDS)
+    warmup.load(warmup.other_tabs)
+    _collect_everything()
+
+
+def _open_browser() -> None:
+    """Streamlit does this for a plain script, but not for an `st.App`."""
+    if not st.get_option("server.headless"):
+        webbrowser.open(
+            f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
+        )

@@ -1,0 +1,177 @@
+"""Between the canvas's Fabric.js objects and patches in photo coordinates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from segcore import Patch
+
+CANVAS_SIDE = 640
+OUTLINE_WIDTH = 2
+COLORS = {False: "0, 229, 255", True: "255, 64, 200"}  # object and background
+SAME_PLACE = 0.1  # canvas pixels; Fabric rounds what it sends back
+_BASE_SIZE = 100  # restored shapes keep their size in their scale, so that none looks like a stray click
+_ORIGINS = {"left": -0.5, "top": -0.5, "center": 0, "right": 0.5, "bottom": 0.5}
+
+Shape = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of the photo that the canvas shows, in whole photo pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @classmethod
+    def around(cls, center: tuple[float, float], zoom: int, shape: tuple[int, int]) -> "Window":
+        """Zooming into a panorama shortens it first, so that the canvas gets tall enough to draw on."""
+        longest = max(shape)
+        height, width = (min(side, max(1, round(max(side, longest / 2) / zoom))) for side in shape)
+        left = min(max(round(center[0] - width / 2), 0), shape[1] - width)
+        return cls(left, min(max(round(center[1] - height / 2), 0), shape[0] - height), width, height)
+
+    @property
+    def canvas_size(self) -> tuple[int, int]:
+        scale = CANVAS_SIDE / max(self.width, self.height)
+        return max(24, round(self.width * scale)), max(24, round(self.height * scale))
+
+    @property
+    def to_photo(self) -> np.ndarray:
+        """The one mapping from canvas to photo: a 3 x 3 for (x, y, 1) columns."""
+        across, down = self.width / self.canvas_size[0], self.height / self.canvas_size[1]
+        return np.array([[across, 0, self.left], [0, down, self.top], [0, 0, 1]])
+
+
+def paint(background: bool, opacity: float) -> str:
+    return f"rgba({COLORS[background]}, {opacity})"
+
+
+def edited(
+    patches: Sequence[Patch], window: Window, removed: Sequence[Shape], added: Sequence[Shape]
+) -> tuple[Patch, ...]:
+    """The patches after one gesture. A moved shape is removed and added, and keeps its place."""
+    result: list[Patch | None] = list(patches)
+    gone, new = (to_patches(shapes, window) for shapes in (removed, added))
+    slack = SAME_PLACE * np.diag(window.to_photo)[:2]
+    outlines = {index: patch.outline() for index, patch in enumerate(patches)} if gone else {}
+
+    def is_at(index: int, patch: Patch, outline: np.ndarray) -> bool:
+        old, other = patches[index], outlines[index]
+        alike = (old.shape, old.background, other.shape) == (patch.shape, patch.background, outline.shape)
+        return alike and abs(old.width - patch.width) < SAME_PLACE and (abs(other - outline) < slack).all()
+
+    for before, after in zip_longest(gone, new):
+        outline = before.outline() if before else None
+        # Shapes come in the patches' order, so the search ends at once when many are moved together.
+        index = next((i for i in outlines if outline is not None and is_at(i, before, outline)), None)
+        if index is None:
+            result.append(after)
+            continue
+        if not (after and is_at(index, after, after.outline())):  # selecting a shape rounds its numbers
+            result[index] = after
+        del outlines[index]
+    return tuple(patch for patch in result if patch)
+
+
+def to_patches(shapes: Sequence[Shape], window: Window) -> tuple[Patch, ...]:
+    return tuple(_to_patch(shape, window) for shape in shapes if not _is_stray_click(shape))
+
+
+def _is_stray_click(shape: Shape) -> bool:
+    return shape["type"] in ("Rect", "Circle") and max(shape["width"], shape["height"]) <= 2 * OUTLINE_WIDTH
+
+
+def _to_patch(shape: Shape, window: Window) -> Patch:
+    placement, kind = _placement(shape), shape["type"]
+    points, width = np.empty((0, 2)), 0
+    if kind in ("Rect", "Circle"):
+        placement = placement @ np.diag([shape["width"], shape["height"], 1])
+    else:
+        # These keep the points that they were first drawn with, whose middle is their origin.
+        is_path = kind == "Path"
+        points = _flatten(shape["path"]) if is_path else np.array([(p["x"], p["y"]) for p in shape["points"]])
+        points = (points - (points.min(axis=0) + points.max(axis=0)) / 2).round(2)
+        width = shape["strokeWidth"] if is_path else 0
+    name = {"Rect": "rectangle", "Circle": "ellipse", "Polygon": "polygon", "Path": "brush"}[kind]
+    matrix = (window.to_photo @ placement)[:2].T.ravel().round(5)
+    return Patch(name, matrix.tolist(), tuple(map(tuple, points)), width, COLORS[True] in shape["stroke"])
+
+
+def _placement(shape: Shape) -> np.ndarray:
+    """From the shape's own coordinates, around its middle, to the canvas: skew, scale, flip, turn, move."""
+    skew_x, skew_y = (math.tan(math.radians(shape.get(name, 0))) for name in ("skewX", "skewY"))
+    stretch = np.diag([shape["scaleX"], shape["scaleY"]]) @ [[1, skew_x], [0, 1]] @ [[1, 0], [skew_y, 1]]
+    size, stroke = np.array([shape["width"], shape["height"]]), shape["strokeWidth"]
+    # The origin lies on the outside of the stroke.
+    outer = abs(stretch) @ size + stroke if shape.get("strokeUniform") else abs(stretch) @ (size + stroke)
+    turn = _rotation(math.radians(shape["angle"]))
+    origin = outer * (_ORIGINS[shape["originX"]], _ORIGINS[shape["originY"]])
+    flip = np.diag([-1 if shape.get(name) else 1 for name in ("flipX", "flipY")])
+    placement = np.eye(3)
+    placement[:2, :2], placement[:2, 2] = turn @ flip @ stretch, (shape["left"], shape["top"]) - turn @ origin
+    return placement
+
+
+def _rotation(angle: float) -> np.ndarray:
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+
+
+def _flatten(path: list[list[Any]]) -> np.ndarray:
+    """A brush stroke's M, L and Q commands as points, within a tenth of a pixel of its curves."""
+    points: list[tuple[float, float]] = []
+    for command, *numbers in path:
+        if command == "Q":
+            axes = list(zip(points[-1], numbers[:2], numbers[2:], strict=True))
+            bends = [start - 2 * pull + end for start, pull, end in axes]
+            pieces = 1 + int(math.sqrt(math.hypot(*bends) / 0.4))
+            for t in (step / pieces for step in range(1, pieces)):
+                x, y = (
+                    (1 - t) ** 2 * start + 2 * t * (1 - t) * pull + t * t * end for start, pull, end in axes
+                )
+                points.append((x, y))
+        points.append((numbers[-2], numbers[-1]))
+    return np.array(points)
+
+
+def to_shapes(patches: Sequence[Patch], window: Window) -> list[Shape]:
+    """Patches as editable shapes of the canvas."""
+    return [_to_shape(patch, window) for patch in patches]
+
+
+def _to_shape(patch: Patch, window: Window) -> Shape:
+    shape: Shape = {
+        "originX": "center",
+        "originY": "center",
+        "strokeWidth": OUTLINE_WIDTH,
+        "strokeUniform": True,
+    }
+    shape |= {"stroke": paint(patch.background, 1), "fill": paint(patch.background, 0.25)}
+    own = np.diag([1 / _BASE_SIZE, 1 / _BASE_SIZE, 1])
+    if patch.shape == "rectangle":
+        shape |= {"type": "Rect", "width": _BASE_SIZE, "height": _BASE_SIZE}
+    elif patch.shape == "ellipse":
+        shape |= {"type": "Circle", "radius": _BASE_SIZE / 2, "width": _BASE_SIZE, "height": _BASE_SIZE}
+    else:
+        own = np.eye(3)
+        own[:2, 2] = (np.min(patch.points, axis=0) + np.max(patch.points, axis=0)) / 2
+        if patch.shape == "polygon":
+            shape |= {"type": "Polygon", "points": [{"x": x, "y": y} for x, y in patch.points]}
+        else:
+            path = [["L" if i else "M", x, y] for i, (x, y) in enumerate(patch.points)]
+            shape |= {"type": "Path", "path": path, "fill": None, "stroke": paint(patch.background, 0.55)}
+            shape |= {"strokeWidth": patch.width, "strokeUniform": False}
+            shape |= {"strokeLineCap": "round", "strokeLineJoin": "round"}
+    in_photo = np.vstack([np.reshape(patch.matrix, (3, 2)).T, (0, 0, 1)])
+    placement = np.linalg.solve(window.to_photo, in_photo) @ own
+    angle = math.atan2(placement[1, 0], placement[0, 0])
+    (scale_x, shear), (_, scale_y) = _rotation(-angle) @ placement[:2, :2]
+    shape |= {"left": placement[0, 2], "top": placement[1, 2], "angle": math.degrees(angle)}
+    shape |= {"scaleX": scale_x, "scaleY": abs(scale_y), "flipY": bool(scale_y < 0)}
+    return shape | {"skewX": math.degrees(math.atan2(shear, scale_x))}

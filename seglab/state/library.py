@@ -1,0 +1,67 @@
+"""The visitor's list of photos, which all pages share."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from segcore import safe_stem
+from seglab.state import samples
+from seglab.state.state import Arrival, State, first_state
+
+T = TypeVar("T")
+
+
+def knows(state: State, digest: str) -> bool:
+    return digest in samples.by_digest() or any(photo.digest == digest for photo in state.own_photos())
+
+
+def distinct_name(name: str, taken: Iterable[str]) -> str:
+    """Numbered if need be, so that even the names of its downloads differ from every other photo's."""
+    others = [*taken, *(source.name for source in samples.by_digest().values())]
+    stems = {safe_stem(other).casefold() for other in others}
+    path, number = PurePosixPath(name := name[-255:] or "photo"), 1
+    while safe_stem(name).casefold() in stems:
+        number += 1
+        name = f"{path.stem[:44]} ({number}){path.suffix}"
+    return name
+
+
+def claim(state: State, page: str, slot: int | None) -> State:
+    """A later choice for a slot wins over an upload that is still on its way there."""
+    arrivals = (replace(a, slot=None) if (a.page, a.slot) == (page, slot) else a for a in state.arrivals)
+    return replace(state, arrivals=tuple(arrivals))
+
+
+def place(state: State, page: str, slot: int, digest: str) -> State:
+    photos = state.work.pages[page].photos
+    return state.with_page(page, photos=(*photos[:slot], digest, *photos[slot + 1 :]))
+
+
+def add(state: State, arrival: Arrival, digest: str) -> State:
+    """Take in a photo that has been read."""
+    page = state.work.pages[arrival.page]
+    was_missing = digest in page.photos and state.source(digest).file is None
+    if digest not in samples.by_digest():
+        names = state.work.names
+        name = names.get(digest) or distinct_name(arrival.file.name, names.values())
+        state = replace(
+            state.with_work(names=names | {digest: name}), files=state.files | {digest: arrival.file.id}
+        )
+    if arrival.slot is None:
+        return state
+    if was_missing:  # opened work has a place waiting for it
+        return state.with_page(arrival.page, shown=page.photos.index(digest))
+    return place(state, arrival.page, arrival.slot, digest)
+
+
+def remove(state: State, digest: str) -> State:
+    def without(table: dict[str, T]) -> dict[str, T]:
+        return {key: value for key, value in table.items() if not key.endswith(digest)}
+
+    for name, page in state.work.pages.items():
+        for slot, first in enumerate(first_state().work.pages[name].photos):
+            state = place(state, name, slot, first) if page.photos[slot] == digest else state
+    state = state.with_work(names=without(state.work.names), marks=without(state.work.marks))
+    tables = {name: without(getattr(state, name)) for name in ("files", "references", "histories", "view")}
+    return replace(state, **tables)  # type: ignore[arg-type]

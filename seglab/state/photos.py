@@ -1,0 +1,171 @@
+"""A visitor's photo: the file that their browser keeps, and the decoded forms that the server may drop."""
+
+import io
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from PIL import Image
+
+import segcore
+from segcore import InputError
+from segcore.memory import free_memory
+from seglab.runtime import cache, queues, server, status
+from seglab.runtime.files import Upload, store
+from seglab.runtime.visits import current_task
+
+PREVIEW_SIDE = 640
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """All that the screen needs of a photo, at the cost of a thumbnail."""
+
+    shape: tuple[int, int]  # of the full-size photo
+    notes: tuple[str, ...]
+    table: segcore.ColorTable  # of the full-size photo, so that every share is exact
+    photo: segcore.Photo  # true pixels, so that its masks are samples of the full-size ones
+    picture: bytes  # a smooth JPEG of the same size
+
+
+@dataclass(frozen=True)
+class Source:
+    """A photo's file: a sample's path, the id of an upload, or None if saved work only names it."""
+
+    digest: str
+    name: str
+    file: Path | str | None
+    title: str = ""  # only a sample has one
+
+    @classmethod
+    def arriving(cls, name: str, file: str) -> "Source":
+        """An upload whose content is not known yet."""
+        return cls(store.digest(file) or fetch(file).digest, name, file)
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
+    def file_name(self, ending: str) -> str:
+        return f"{segcore.safe_stem(self.name)}_{ending}"
+
+    @property
+    def key(self) -> str:
+        """The digest, for a cache. Saved work shows it to anyone, so the visitor must have sent the file."""
+        if self.file is None:
+            raise InputError(f"{self.label} is missing. Upload it to go on; its marks are kept.")
+        if isinstance(self.file, str) and (store.digest(self.file) or self._fetch().digest) != self.digest:
+            raise InputError(f"{self.label} has changed on this device. Upload it again.")
+        return self.digest
+
+    def open(self) -> IO[bytes]:
+        _ = self.key
+        return self.file.open("rb") if isinstance(self.file, Path) else self._fetch().file.open()
+
+    @property
+    def preview(self) -> Preview:
+        return cache.remember(("preview", self.key), self._load_preview)
+
+    @contextmanager
+    def full_size(self, doing: str, bytes_per_pixel: int = 2) -> Iterator[segcore.Photo]:
+        """Take a turn with the full-size photo. Keep no reference to it after the block."""
+        with self._decoded_in_turn() as photo, status.working(doing):
+            _require_room(photo.visible.size * bytes_per_pixel)
+            yield photo
+
+    @contextmanager
+    def briefly(self) -> Iterator[segcore.Photo]:
+        """The full-size photo for a few milliseconds' work, with no waiting if it is at hand."""
+        if photo := cache.find(("photo", self.key)):
+            yield photo
+        else:
+            with self._decoded_in_turn() as photo:
+                yield photo
+
+    @contextmanager
+    def _decoded_in_turn(self) -> Iterator[segcore.Photo]:
+        # The file first: a slow upload must not hold the turn.
+        with self.open() as file, queues.pixel_work.turn():
+            yield cache.remember(("photo", self.digest), lambda: _decode(file))
+
+    def _fetch(self) -> Upload:
+        return fetch(str(self.file), f"{self.label}: ")
+
+    def _load_preview(self) -> Preview:
+        """A class's previews outgrow the cache. From disk they come back a hundred times faster than anew."""
+        if kept := store.get(f"preview of {self.digest}"):
+            return _thawed(pickle.load(kept.file.open()))
+        with self.briefly() as photo:
+            small = photo.sampled(PREVIEW_SIDE)
+            _ = small.table  # made now, so that the cache weighs it
+            preview = Preview(photo.shape, photo.notes, photo.table, small, jpeg(photo.reduced(PREVIEW_SIDE)))
+        with suppress(OSError):  # a full disk costs only time
+            store.put(f"preview of {self.digest}", pickle.dumps(preview, protocol=5))
+        return preview
+
+
+def _thawed(preview: Preview) -> Preview:
+    """Pickling spells out an opaque photo's `visible`."""
+    preview.photo.visible = segcore.photo.adopt(preview.photo.rgb, preview.photo.visible).visible
+    return preview
+
+
+def fetch(file: str, prefix: str = "") -> Upload:
+    """A file of the current visitor's, from their browser if the server does not have it."""
+    if upload := store.get(file):
+        return upload
+    task = current_task()
+    assert task is not None
+    with task.visit.wanting(file):
+        while not (upload := store.get(file, patience=0.2)):
+            task.check()
+            if file in task.visit.lost:
+                raise InputError(prefix + task.visit.lost[file])
+    return upload
+
+
+def _decode(file: IO[bytes]) -> segcore.Photo:
+    with status.working("Reading the photo"):
+        make_room(segcore.memory_to_read(file))
+        photo = segcore.read_photo(file)
+        # Both stay with the photo, so they are made before the cache weighs it.
+        _ = photo.table, photo.reduced(PREVIEW_SIDE)
+        return photo
+
+
+def make_room(need: int) -> None:
+    """Drop cached photos before another is decoded, not after, which would raise the peak."""
+    if need > cache.LARGE_FROM:
+        cache.large.shrink_to(cache.large.budget - need // 3)
+        _free_up(need)
+
+
+def _free_up(need: int) -> bool:
+    spare = 40 * cache.MB  # for what other visitors' pages take meanwhile
+    for holder in (None, cache.small, cache.large):
+        if need + spare < free_memory():
+            return True
+        if holder:
+            holder.shrink_to(0)
+        server.release_memory()
+    return need < free_memory()
+
+
+def _require_room(need: int) -> None:
+    if need > cache.LARGE_FROM and not _free_up(need):
+        raise InputError("This photo is too large for the server to do that. Use a smaller copy.")
+
+
+def jpeg(photo: segcore.Photo) -> bytes:
+    """With a checkerboard where it is transparent."""
+    rgb, file = photo.rgb, io.BytesIO()
+    if not photo.opaque:
+        rows, columns = np.indices(photo.shape, sparse=True)
+        board = np.where((rows // 8 + columns // 8) % 2, 204, 240).astype(np.uint8)
+        rgb = np.where(photo.visible[..., None], rgb, board[..., None])
+    Image.fromarray(rgb).save(file, "JPEG", quality=85)
+    return file.getvalue()

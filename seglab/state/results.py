@@ -1,0 +1,182 @@
+"""What follows from a method on a photo. Everything is cached, and heavy work waits its turn."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import segcore
+from segcore import ColorTable, Model, Photo, Solutions, Verdict
+from segcore.colors import SLAB
+from segcore.methods import Chromaticity, Clustering, Method, SkinClusters
+from segcore.photo import resample
+from segcore.threads import in_threads, slices
+from seglab.runtime import cache, queues, status
+from seglab.state.photos import Source
+
+HEAT_SIDE = 256  # about the width that a heat map has on screen
+
+
+@dataclass(frozen=True, eq=False)
+class SmallMask:
+    """A mask at the preview's size, with the full-size mask's exact share of the photo."""
+
+    mask: np.ndarray
+    share: float
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """What the screen needs of the runs' votes on a photo."""
+
+    maps: np.ndarray  # (k, h, w) counts of runs, at the heat maps' size
+    visible: np.ndarray  # (h, w), of the same size
+    preview: Verdict  # for each color of the preview
+    shares: np.ndarray  # (k,), of the full-size photo
+    pixels: np.ndarray  # (k, runs + 1): the full-size photo's pixels, by most probable cluster and its votes
+
+    @property
+    def unanimous(self) -> float:
+        return float(self.pixels[:, -1].sum() / self.pixels.sum())
+
+
+@dataclass(frozen=True)
+class Result:
+    source: Source
+    method: Method
+
+    @property
+    def title(self) -> str:
+        return self.method.title
+
+    @property
+    def key(self) -> object:
+        return self.source.key, self.method
+
+    @property
+    def model(self) -> Any:
+        """The `Model` of a method that is known to have one."""
+        return self.fitted
+
+    @property
+    def fitted(self) -> Model | None:
+        """None if the method goes by more than color."""
+        method, source = self.method, self.source
+        if isinstance(method, SkinClusters):
+            return method.model(runs(source, method.clustering).solutions)
+        if not isinstance(method, Chromaticity):
+            return None
+
+        def patch_colors() -> ColorTable:
+            with source.briefly() as photo:
+                return method.patch_colors(photo)
+
+        table_key = "patch colors", source.key, method.patches
+        return cache.remember(
+            ("model", self.key), lambda: method.model(cache.remember(table_key, patch_colors))
+        )
+
+    @property
+    def small(self) -> SmallMask:
+        return cache.remember(("small mask", self.key), self._small)
+
+    def _small(self) -> SmallMask:
+        if (model := self.fitted) is None:
+            size = self.source.preview.photo.shape
+            with self.full_size(f"Finding the {self.title.lower()}") as (photo, mask):
+                return SmallMask(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
+        if isinstance(self.method, SkinClusters):
+            counted, clustering = votes(self.source, self.method.clustering), self.method.clustering
+            cluster, count = np.meshgrid(*map(range, counted.pixels.shape), indexing="ij")
+            cells = Verdict(cluster, count, clustering.k, clustering.runs).is_skin(
+                model.skin, model.threshold
+            )
+            mask = self.source.preview.photo.paint(counted.preview.is_skin(model.skin, model.threshold))
+            return SmallMask(mask, float(counted.pixels[cells].sum() / counted.pixels.sum()))
+        preview = self.source.preview
+        return SmallMask(model.mask(preview.photo), preview.table.share(preview.table.map(model.selects)))
+
+    @contextmanager
+    def full_size(self, doing: str, bytes_per_pixel: int = 4) -> Iterator[tuple[Photo, np.ndarray]]:
+        with masked(self.source, self.fitted or self.method, doing, bytes_per_pixel) as both:
+            yield both
+
+
+@contextmanager
+def masked(
+    source: Source,
+    way: Method | Model,
+    doing: str,
+    bytes_per_pixel: int = 4,
+    alter: Callable[[Photo], Photo] = lambda photo: photo,
+) -> Iterator[tuple[Photo, np.ndarray]]:
+    """A turn with the full-size photo and its mask. Long work on its colors is done outside that turn."""
+    with source.full_size(doing, bytes_per_pixel) as photo:
+        photo = alter(photo)
+        if not (repeats := repeats_of(way)) or not queues.is_long(len(photo.table), repeats):
+            yield photo, way.mask(photo)
+            return
+        table = photo.table
+    del photo
+    model = way.model(_cluster(table, way.clustering).solutions) if isinstance(way, SkinClusters) else way
+    assert isinstance(model, Model)
+    selected = for_each_color(table, model.selects, repeats_of(model))
+    with source.full_size(doing, bytes_per_pixel) as photo:
+        photo = alter(photo)
+        yield photo, photo.paint(selected)
+
+
+def repeats_of(way: Method | Model) -> int:
+    """How many distances to centroids each color costs."""
+    if isinstance(way, SkinClusters):
+        return way.clustering.k * way.clustering.runs
+    fitted = way.fitted if isinstance(way, Model) else None
+    return fitted.k * len(fitted) if isinstance(fitted, Solutions) else 0
+
+
+def for_each_color(
+    table: ColorTable, function: Callable[[np.ndarray], np.ndarray], repeats: int
+) -> np.ndarray:
+    """`table.map(function)`, in its turn, with progress."""
+    with queues.color_work(len(table), repeats).turn(), status.working("Counting the votes") as progress:
+        parts = in_threads(lambda part: function(table.colors[part]), slices(len(table), SLAB // 4), progress)
+    return np.concatenate(parts, axis=-1)
+
+
+def _cluster(table: ColorTable, clustering: Clustering) -> segcore.Runs:
+    doing = f"Clustering: k = {clustering.k}, {clustering.runs:,} runs"
+    with (
+        queues.color_work(len(table), clustering.k * clustering.runs).turn(),
+        status.working(doing) as progress,
+    ):
+        return clustering.run(table, progress)
+
+
+def runs(source: Source, clustering: Clustering) -> segcore.Runs:
+    return cache.remember(
+        ("runs", source.key, clustering), lambda: _cluster(source.preview.table, clustering)
+    )
+
+
+def votes(source: Source, clustering: Clustering) -> Votes:
+    def count() -> Votes:
+        solutions, preview = runs(source, clustering).solutions, source.preview
+        queue = queues.color_work(len(preview.table), solutions.k * len(solutions))
+        with queue.turn(), status.working(f"Counting the votes for k = {solutions.k}") as progress:
+            shares, pixels = solutions.census(preview.table, progress=progress)
+            counts = preview.photo.table.map(solutions.votes)
+        small = preview.photo.sampled(HEAT_SIDE)
+        maps = small.hide(preview.photo.table.paint(counts, small.rgb), 0)
+        return Votes(maps, small.visible, Verdict.of(counts, solutions.runs), shares, pixels)
+
+    return cache.remember(("votes", source.key, clustering), count)
+
+
+def color_at(source: Source, row: int, column: int) -> np.ndarray:
+    def read() -> np.ndarray:
+        with source.briefly() as photo:
+            return photo.color_at(row, column)
+
+    return cache.remember(("color", source.key, row, column), read)

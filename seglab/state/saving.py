@@ -1,0 +1,99 @@
+"""Between a visitor's state and a file of saved work."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from segcore import Marks, Model, Work
+from seglab.state import library, samples
+from seglab.state.state import State, first_state
+
+# A file sets the marks of the pages that it holds. Of the others, it sets only those that it has.
+PAGE_MARKS = {
+    "chromaticity": ("patches", "log10_threshold", "count_threshold"),
+    "kmeans": ("skin", "corrections"),
+}
+SHARED_MARKS = ("ruler", "pixel", "min_area")
+
+
+def used_pages(state: State) -> list[str]:
+    def is_used(page: str) -> bool:
+        return state.work.pages[page] != first_state().work.pages[page] or any(
+            getattr(marks, name) != getattr(samples.opening_marks(digest), name)
+            for digest, marks in state.work.marks.items()
+            for name in PAGE_MARKS[page]
+        )
+
+    return list(filter(is_used, state.work.pages))
+
+
+def saved(state: State, page: str, models: Mapping[str, dict[str, Model]]) -> Work:
+    """Pages that were never used are left out, so that opening the file does not reset them."""
+    kept = {name: each for name, each in state.work.pages.items() if name in (page, *used_pages(state))}
+    pages = {name: replace(each, models=models.get(name) or each.models) for name, each in kept.items()}
+    shown = {digest: state.marks(digest) for each in pages.values() for digest in each.photos}
+    names = {digest: each.name for digest in shown if (each := state.source(digest)).title} | state.work.names
+    return Work(page, pages, names, state.work.marks | shown)
+
+
+def opened(state: State, work: Work, file_name: str) -> State:
+    """Add saved work to the state. What that replaces is kept, for `switch_back`."""
+    present, first = state.work, first_state().work
+    pages, names = dict(present.pages), dict(present.names)
+    for name, page in work.pages.items():
+        slots = len(first.pages[name].photos)
+        photos = (page.photos if page.shown < slots else page.photos[page.shown :])[:slots]
+        pages[name] = replace(
+            page,
+            photos=photos + present.pages[name].photos[len(photos) :],
+            shown=page.shown if page.shown < slots else 0,
+            notes=_joined(page.notes, present.pages[name].notes),
+        )
+    for digest, name in work.names.items():
+        if digest not in names and digest not in samples.by_digest():
+            names[digest] = library.distinct_name(name, names.values())
+    marks = {digest: _merged(state.marks(digest), each, work) for digest, each in work.marks.items()}
+
+    before = {digest: state.marks(digest) for digest in marks if library.knows(state, digest)}
+    loses_marks = any(
+        getattr(old, name) not in (getattr(marks[digest], name), getattr(samples.opening_marks(digest), name))
+        for digest, old in before.items()
+        for name in vars(old)
+    )
+    loses_settings = any(
+        getattr(present.pages[name], part) not in (getattr(page, part), getattr(first.pages[name], part))
+        for name, page in pages.items()
+        for part in ("settings", "alteration")
+    )
+    replaced = replace(present, marks=present.marks | before) if loses_marks or loses_settings else None
+    state = _adopt(state, replace(present, pages=pages, names=names, marks=present.marks | marks))
+    return replace(state, replaced=replaced or state.replaced).with_notice(f"Opened {file_name}.", "info")
+
+
+def switch_back(state: State) -> State:
+    """The two change places, so nothing is lost this way either."""
+    if (other := state.replaced) is None:
+        return state
+    work = replace(other, names=other.names | state.work.names, marks=state.work.marks | other.marks)
+    pages = {
+        name: replace(page, notes=_joined(state.work.pages[name].notes, page.notes))
+        for name, page in work.pages.items()
+    }
+    return replace(_adopt(state, replace(work, pages=pages)), replaced=state.work)
+
+
+def _adopt(state: State, work: Work) -> State:
+    after = replace(state, work=work, redraws=state.redraws + 1)
+    for digest in work.marks:
+        after = after.with_undo_for(state, digest)
+    return after
+
+
+def _merged(present: Marks, given: Marks, work: Work) -> Marks:
+    names = [name for page in work.pages for name in PAGE_MARKS[page]]
+    names += [name for name in SHARED_MARKS if getattr(given, name) is not None]
+    return replace(present, **{name: getattr(given, name) for name in names})
+
+
+def _joined(notes: str, present: str) -> str:
+    """What the user has typed here is never thrown away."""
+    return notes if present in notes else present if notes in present else f"{notes}\n\n{present}"

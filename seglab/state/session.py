@@ -1,0 +1,87 @@
+"""A state as one page sees it. Views read only this, so the screen and a download cannot disagree."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from segcore import InputError, Marks, Model, Page
+from segcore.methods import Clustering
+from seglab.state.photos import Source
+from seglab.state.results import Result
+from seglab.state.state import State
+
+
+@dataclass(frozen=True)
+class Session:
+    state: State
+    name: str  # the page's
+
+    @property
+    def page(self) -> Page:
+        return self.state.work.pages[self.name]
+
+    @property
+    def settings(self) -> Any:
+        return self.page.settings
+
+    @property
+    def tab(self) -> str:
+        return self.state.viewing(f"tab {self.name}", "")
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.state.source(digest) for digest in self.page.photos]
+
+    @property
+    def source(self) -> Source:
+        return self.sources[self.page.shown]
+
+    @property
+    def marks(self) -> Marks:
+        return self.state.marks(self.page.photo)
+
+    def result(self, method: str = "", source: Source | None = None) -> Result:
+        """By default of the chosen method on the shown photo. Raises `InputError` if there is none yet."""
+        source = source or self.source
+        return Result(source, self.settings.method_for(self.state.marks(source.key), method))
+
+    def skin(self, k: int, source: Source | None = None) -> Result:
+        source = source or self.source
+        return Result(source, self.settings.skin_clusters(self.state.marks(source.key), k))
+
+    def clustering(self, k: int) -> Clustering:
+        return self.settings.skin_clusters(self.marks, k).clustering
+
+    def models(self) -> dict[str, Model]:
+        """Those that the shown photo gives, by method."""
+        found = {}
+        for name in self.settings.METHODS:
+            with suppress(InputError):
+                if model := self.result(name).fitted:
+                    found[name] = model
+        return found
+
+    def chosen_pixel(self, source: Source | None = None) -> tuple[int, int]:
+        """The row and column last clicked, or else the visible pixel nearest the middle."""
+        source = source or self.source
+        if pixel := self.state.marks(source.digest).pixel:
+            return pixel
+        shape, small = source.preview.shape, source.preview.photo
+        places = np.empty((0, 2), int) if small.opaque else np.argwhere(small.visible)
+        if not len(places):
+            return shape[0] // 2, shape[1] // 2
+        size = np.array(small.shape)
+        row, column = (2 * places[abs(places - size // 2).sum(axis=1).argmin()] + 1) * shape // (2 * size)
+        return int(row), int(column)
+
+    def act(self, do: str, **details: object) -> dict[str, object]:
+        """An action on this page, for a control to send."""
+        return {"do": do, "page": self.name, **details}
+
+    def setting(self, name: str) -> dict[str, object]:
+        return self.act("set_setting", name=name)
+
+    def act_on_photo(self, do: str, **details: object) -> dict[str, object]:
+        return {"do": do, "photo": self.page.photo, **details}

@@ -1,1 +1,0 @@
-"""The tabs that both pages have."""

@@ -1,0 +1,1 @@
+"""Controls, the picker and the canvas, with their JavaScript and CSS."""

@@ -1,0 +1,205 @@
+"""Controls, as HTML that sends an action when it is used. frontend/controls.js does the sending.
+
+Streamlit's own widgets resend their values with every rerun, and an old value then looks like a change.
+A button that has nothing to do is dimmed and not disabled, since the page may be behind the user.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from seglab.render import pictures
+from seglab.render.markup import element, tag
+
+Act = Mapping[str, object]
+Point = tuple[float, float]
+
+
+def _control(name: str, kind: str, act: Act, *content: object, **attributes: object) -> Markup:
+    return element(name, *content, data_act=json.dumps(act), data_kind=kind, **attributes)
+
+
+def _help(text: str) -> object:
+    return text and element("span", class_="help", role="note", tabindex=0, aria_label=text, data_icon="help")
+
+
+def _field(
+    label: str,
+    kind: str,
+    act: Act,
+    body: Markup,
+    *,
+    help: str = "",
+    hide_label: bool = False,
+    style: str = "",
+) -> Markup:
+    output = element("output") * (kind == "slider")
+    title = "" if hide_label else tag("span", label, _help(help), output, kind="title")
+    return _control("div", kind, act, title, body, class_=f"field {style}")
+
+
+def view(name: str) -> Act:
+    """The action that sets one of the state's tabs or tools."""
+    return {"do": "set_view", "name": name}
+
+
+def row(*controls: object, style: str = "") -> Markup:
+    return tag("div", *controls, kind=f"row {style}")
+
+
+def caption(text: object) -> Markup:
+    return tag("div", text, kind="caption")
+
+
+def button(
+    label: str,
+    act: Act,
+    *,
+    kind: str = "button",
+    icon: str | None = None,
+    style: str = "",
+    idle: bool = False,
+    help: str | None = None,
+    confirm: str | None = None,
+) -> Markup:
+    """With the style "icon", the label is for screen readers and the tooltip."""
+    bare = "icon" in style
+    attributes = {"class_": f"button {style}{' idle' * idle}", "data_icon": icon, "data_confirm": confirm}
+    attributes |= {"aria_label": label, "title": label} if bare else {"title": help}
+    return _control("button", kind, act, "" if bare else label, type="button", **attributes)
+
+
+def download(label: str, page: str, what: str, *, style: str = "", **options: object) -> Markup:
+    """`seglab.downloads` makes the file, from the state as it is at the click."""
+    act = {"do": "download", "page": page, "what": what, "options": options}
+    return button(label, act, kind="download", icon="download", style=style)
+
+
+def upload(label: str, act: Act, *, many: bool = False, accept: str | None = None) -> Markup:
+    """Files can also be dropped on it. The content decides what a file is, so no extension is refused."""
+    picker = element("input", type="file", multiple=many, accept=accept, aria_label=label)
+    return _control("label", "files", act, label, picker, class_="button", data_icon="upload")
+
+
+def _options(
+    label: str, act: Act, titles: Mapping[Any, object], chosen: Collection[Any], kind: str
+) -> Markup:
+    group = json.dumps(act)
+    inputs = (
+        (element("input", type=kind, name=group, value=json.dumps(value), checked=value in chosen), title)
+        for value, title in titles.items()
+    )
+    buttons = (tag("label", *pair, kind="button") for pair in inputs)
+    role = "radiogroup" if kind == "radio" else "group"
+    return element("div", *buttons, class_="options", role=role, aria_label=label)
+
+
+def choice(label: str, act: Act, titles: Mapping[Any, object], value: object, **look: Any) -> Markup:
+    """A row of buttons, one of which is always down."""
+    return _field(label, "one", act, _options(label, act, titles, [value], "radio"), **look)
+
+
+def choices(
+    label: str, act: Act, titles: Mapping[Any, object], values: Collection[Any], **look: Any
+) -> Markup:
+    return _field(label, "many", act, _options(label, act, titles, values, "checkbox"), **look)
+
+
+def select(
+    label: str, act: Act, groups: Mapping[str, Mapping[Any, str]], value: object, **look: Any
+) -> Markup:
+    """`groups` holds the titles by value under each heading. An empty heading makes no group."""
+    parts = []
+    for heading, titles in groups.items():
+        options = [element("option", t, value=json.dumps(v), selected=v == value) for v, t in titles.items()]
+        parts += [element("optgroup", *options, label=heading)] if heading and options else options
+    return _field(label, "one", act, element("select", *parts, aria_label=label), **look)
+
+
+def checkbox(label: str, act: Act, value: bool, *, help: str = "") -> Markup:
+    box = element("input", type="checkbox", checked=value)
+    return _control("div", "flag", act, tag("label", box, label, kind="flag"), _help(help), class_="flag")
+
+
+def slider(
+    label: str,
+    act: Act,
+    value: float,
+    low: float,
+    high: float,
+    *,
+    step: float = 1,
+    shown: str | Sequence[str] = "{}",
+    **look: Any,
+) -> Markup:
+    """`shown` is a pattern for the value, or a text for each step."""
+    texts = {"data_pattern": shown} if isinstance(shown, str) else {"data_labels": json.dumps(shown)}
+    track = element(
+        "input", type="range", min=low, max=high, step=step, value=value, aria_label=label, **texts
+    )
+    return _field(label, "slider", act, track, **look)
+
+
+def number(label: str, act: Act, value: int, low: int, high: int, **look: Any) -> Markup:
+    box = element("input", type="number", min=low, max=high, value=value, required=True, aria_label=label)
+    return _field(label, "number", act, box, **look)
+
+
+def text(label: str, act: Act, value: str, **look: Any) -> Markup:
+    return _field(label, "text", act, element("input", type="text", value=value, aria_label=label), **look)
+
+
+def notes(label: str, act: Act, value: str, most: int, **look: Any) -> Markup:
+    """Kept with every keystroke. HTML drops one line break at the start."""
+    return _field(
+        label, "notes", act, element("textarea", "\n" + value, maxlength=most, aria_label=label), **look
+    )
+
+
+def menu(label: str, icon: str, *content: object) -> Markup:
+    summary = element("summary", label, class_="button", data_icon=icon)
+    return tag("details", summary, tag("div", *content, kind="panel"), kind="menu")
+
+
+def pointer(
+    picture: bytes,
+    alt: str,
+    act: Act,
+    shape: tuple[int, int],
+    *,
+    dots: Sequence[tuple[Point, str]] = (),
+    line: tuple[Point, Point] | None = None,
+    box: tuple[Point, Point] | None = None,
+    drags: bool = False,
+    mask: bytes = b"",
+    tallest: int = 50,
+) -> Markup:
+    """A picture of a photo of `shape`, which sends the (x, y) of a click, or the two of a drag.
+
+    With a `mask`, it also sends whether that has the place selected. `tallest` is in percent of the window.
+    """
+
+    def at(point: Sequence[float], *names: str) -> dict[str, str]:
+        return {
+            name: f"{100 * x / side:.3f}%" for name, x, side in zip(names, point, shape[::-1], strict=True)
+        }
+
+    marks = [element("circle", r=5, fill=color, **at(point, "cx", "cy")) for point, color in dots]
+    if line:
+        marks.append(element("line", **at(line[0], "x1", "y1"), **at(line[1], "x2", "y2")))
+    if box:
+        marks.append(element("rect", **at(box[0], "x", "y"), **at(box[1], "width", "height")))
+    parts = [
+        element("img", src=pictures.data_uri(picture), alt=alt, draggable="false"),
+        element("svg", *marks),
+    ]
+    parts += [element("img", src=pictures.data_uri(mask), alt="", hidden=True)] if mask else []
+    size = f"--aspect: {shape[1] / shape[0]}; --tallest: {tallest}vh"
+    look = {"class_": "pointer", "style": size, "title": alt, "data_size": json.dumps(shape[::-1])}
+    return _control("div", "line" if drags else "point", act, *parts, **look)
+
+
+def center_of(row: int, column: int) -> Point:
+    return column + 0.5, row + 0.5

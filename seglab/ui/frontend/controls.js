@@ -1,0 +1,119 @@
+// Turns the use of a control into an action. `data-act` holds the action, and `data-kind` says what completes it.
+
+import { dispatch } from "./journal.js";
+import { erase, keepFile, randomId } from "./storage.js";
+import { restart } from "./transfers.js";
+import { takePhoto } from "./webcam.js";
+
+const SHORTEST_LINE = 8; // screen pixels; less is a click or a slip
+
+const checked = (control) => [...control.querySelectorAll(":checked")].map((input) => JSON.parse(input.value));
+
+const VALUES = {
+  one: (control) => checked(control)[0],
+  many: checked,
+  flag: (_, input) => input.checked,
+  slider: (_, input) => input.valueAsNumber,
+  number: (_, input) => input.valueAsNumber,
+  text: (_, input) => input.value,
+};
+
+function act(control, details, options) {
+  control.isEdited = false;
+  control.actedAt = dispatch({ ...JSON.parse(control.dataset.act), ...details }, options);
+}
+
+function sendFiles(control, files) {
+  if (files.length) act(control, { value: files.map(keepFile) });
+}
+
+const CLICKS = {
+  button: (control) => act(control),
+  download: (control) => act(control, { id: randomId() }),
+  webcam: async (control) => sendFiles(control, await takePhoto()),
+  "start over": () => erase().then(restart),
+  point(control, event) {
+    const at = place(control, event);
+    const mask = control.querySelector("img[hidden]");
+    act(control, { value: inPhoto(control, at), ...(mask ? { selected: isLit(mask, at) } : {}) });
+  },
+};
+
+export function listen(panel) {
+  const on = (type, handle) =>
+    panel.addEventListener(type, (event) => {
+      const control = event.target.closest("[data-act]");
+      if (control) handle(control, control.dataset.kind, event);
+    });
+
+  on("click", (control, kind, event) => {
+    if (!control.dataset.confirm || confirm(control.dataset.confirm)) CLICKS[kind]?.(control, event);
+  });
+  on("input", (control, kind, { target }) => {
+    if (kind === "slider") showValue(target);
+    if (kind === "notes") act(control, { value: target.value }, { control: control.dataset.act, when: "after typing" });
+    else control.isEdited = kind === "number" || kind === "text";
+  });
+  on("change", (control, kind, { target }) => {
+    if (kind === "files") {
+      sendFiles(control, [...target.files]);
+      target.value = "";
+    } else if (VALUES[kind] && target.reportValidity()) {
+      act(control, { value: VALUES[kind](control, target) }, { control: kind === "slider" && control.dataset.act });
+    }
+  });
+  on("pointerdown", (control, kind, event) => kind === "line" && event.button === 0 && dragLine(control, event));
+}
+
+/** Write a slider's value beside it, from the labels or the pattern that came with it. */
+export function showValue(slider) {
+  const { labels, pattern } = slider.dataset;
+  const digits = slider.step.split(".")[1]?.length ?? 0;
+  const text = labels
+    ? JSON.parse(labels)[slider.value - slider.min]
+    : pattern.replace("{}", slider.valueAsNumber.toFixed(digits));
+  slider.closest("[data-act]").querySelector("output").value = slider.ariaValueText = text;
+}
+
+/** As fractions across and down. */
+function place(control, { clientX, clientY }) {
+  const box = control.getBoundingClientRect();
+  const within = (fraction) => Math.min(Math.max(fraction, 0), 1 - 1e-9);
+  return [within((clientX - box.left) / box.width), within((clientY - box.top) / box.height)];
+}
+
+const inPhoto = (control, at) => JSON.parse(control.dataset.size).map((side, axis) => side * at[axis]);
+
+function isLit(mask, [x, y]) {
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  context.drawImage(mask, -Math.floor(x * mask.naturalWidth), -Math.floor(y * mask.naturalHeight));
+  return context.getImageData(0, 0, 1, 1).data[0] > 127;
+}
+
+function dragLine(control, down) {
+  const start = place(control, down);
+  const line = control.querySelector("svg").appendChild(document.createElementNS("http://www.w3.org/2000/svg", "line"));
+  control.setPointerCapture(down.pointerId);
+  control.onpointermove = (event) => {
+    [...start, ...place(control, event)].forEach((at, i) => {
+      line.setAttribute(["x1", "y1", "x2", "y2"][i], `${100 * at}%`);
+    });
+  };
+  control.onpointerup = control.onpointercancel = (event) => {
+    control.onpointermove = control.onpointerup = control.onpointercancel = null;
+    line.remove();
+    const length = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
+    if (event.type === "pointerup" && length >= SHORTEST_LINE) {
+      act(control, { value: [start, place(control, event)].map((at) => inPhoto(control, at)) });
+    }
+  };
+}
+
+function closeMenus({ type, key, target }) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (type === "keydown" ? key === "Escape" : !menu.contains(target)) menu.open = false;
+  }
+}
+
+addEventListener("pointerdown", closeMenus);
+addEventListener("keydown", closeMenus);
