@@ -27,7 +27,7 @@ _WATCH = """([selector, count]) => {
     addEventListener("pointerup", () => (start = performance.now()), { capture: true, once: true });
     new PerformanceObserver((list) => {
         for (const entry of list.getEntries())
-            if (entry.name.includes("upload_file")) start ??= entry.responseEnd;
+            if (entry.name.match(/upload_file|\\/files\\//)) start ??= entry.responseEnd;
     }).observe({ type: "resource" });
     window.painted = new Promise((done, fail) => {
         setTimeout(() => fail(new Error("nothing was painted")), 60000);
@@ -42,6 +42,15 @@ _WATCH = """([selector, count]) => {
 }"""
 
 
+# The bare app's input is hidden inside its handle.
+_HANDLE = """(input) => {
+    const ours = input.closest(".panel");
+    const box = (ours ? input : input.parentNode.parentNode).getBoundingClientRect();
+    const along = ours ? (input.value - input.min) / (input.max - input.min) : 0.5;
+    return [box.x + 8 + along * (box.width - 16), box.y + box.height / 2];
+}"""
+
+
 def until_painted(visit: Visit, act: Callable[[], object], selector: str, count: int = 1) -> float:
     visit.page.evaluate(_WATCH, [selector, count])
     act()
@@ -52,9 +61,7 @@ def until_painted(visit: Visit, act: Callable[[], object], selector: str, count:
 
 def slide(visit: Visit, label: str, step: int, moves: tuple[int, int] = (-15, 12)) -> None:
     """Drag a slider's handle by each of two distances in turn."""
-    box = visit.slider(label).locator("../..").bounding_box()  # the input is hidden inside the handle
-    assert box is not None
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    x, y = visit.slider(label).evaluate(_HANDLE)
     visit.page.mouse.move(x, y)
     visit.page.mouse.down()
     visit.page.mouse.move(x + moves[step % 2], y, steps=2)
@@ -78,7 +85,12 @@ def _drawing(visit: Visit, selector: str) -> float:
 
 
 def _uploading(visit: Visit, files: list[bytes], mask: str) -> float:
-    sends = [partial(visit.send, ("photo.jpg", data)) for data in files]
+    def send(data: bytes) -> None:
+        visit.page.locator("input[type=file]").first.set_input_files(
+            {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": data}
+        )
+
+    sends = [partial(send, data) for data in files]
     return median(until_painted(visit, send, f"{mask}, {HEAT_MAP}", 11) for send in sends)
 
 
@@ -156,7 +168,7 @@ def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Iterator[tup
     """Each tab and download once, until the script has finished or the file has arrived."""
 
     def timed(act: Callable[[], object]) -> float:
-        return max(0, seconds(act, 1) - 0.35)  # less the quiet that `settle` waits for
+        return max(0, seconds(act, 1) - 0.08)  # less the quiet that `settle` waits for
 
     def downloading(*labels: str) -> Iterator[tuple[str, float]]:
         return ((f"{page}: download {label}", seconds(partial(visit.download, label), 1)) for label in labels)
@@ -179,12 +191,12 @@ def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Iterator[tup
         for tab in visit.tabs[1:]:
             opening = timed(partial(visit.press, tab))
             if tab == "Score":
-                opening = timed(partial(visit.upload, reference, to="reference"))
+                opening = timed(partial(visit.upload, reference, to="Reference"))
             elif tab == "Batch":
                 files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
                 tab, opening = (
                     "Batch, per photo",
-                    timed(partial(visit.upload, *files, to="batch")) / len(files),
+                    timed(partial(visit.upload, *files, to="Add photos")) / len(files),
                 )
             yield f"{page}: {tab}", opening
             if tab == "Best mask" and page == "Chromaticity":

@@ -15,7 +15,7 @@ def test_every_public_name_is_documented():
 
 
 def test_the_example_runs(tmp_path, monkeypatch):
-    shutil.copy(ROOT / "seglab" / "samples" / "hand_gray.jpg", tmp_path / "hand.jpg")
+    shutil.copy(ROOT / "seglab" / "state" / "samples" / "hand_gray.jpg", tmp_path / "hand.jpg")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(re.search(r"```python\n(.*?)```", API, re.DOTALL)[1], names)

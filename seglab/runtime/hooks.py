@@ -36,4 +36,9 @@ def drop_expired_sessions() -> int:
     """Streamlit does this only when another tab disconnects, and a session may hold unsent pictures."""
     manager: Any = Runtime.instance()._session_mgr
     with manager._storage_lock:
-        return len(manager._session_storage._cache.expire())
+        expired = manager._session_storage._cache.expire()
+    for _, info in expired:  # Streamlit's own loop keeps the last one alive
+        info.session.shutdown()
+        info.session.flush_browser_queue()
+        info.session.session_state.clear()
+    return len(expired)

@@ -30,9 +30,9 @@ def patch_bounds(page):
     return [*places.min(axis=0) / SHAPE[::-1], *places.max(axis=0) / SHAPE[::-1]]
 
 
-@pytest.mark.parametrize("width", [1366, 800])
+@pytest.mark.parametrize("width", [1280, 800])
 def test_draw_undo_and_clear(visit, width):
-    page = visit(CHROMATICITY, viewport={"width": width, "height": 768}).upload(FILE)
+    page = visit(CHROMATICITY, viewport={"width": width, "height": 720}).upload(FILE)
     page.drag((0.2, 0.25), (0.4, 0.4))
     assert (mask(page, 0) == RED).all() and (mask(page) == RED).all() and "12.5% selected" in page.text
     page.press("Circle").drag((0.72, 0.8), (0.84, 0.8))
@@ -68,7 +68,7 @@ def test_move_and_resize_after_a_page_switch(visit, tool, stroke):
 
 def test_zoom_in_on_a_speck(visit):
     page = visit(CHROMATICITY).upload(FILE).drag((0.2, 0.25), (0.4, 0.4))
-    page.nudge("Zoom", "ArrowRight", 4).drag((910 / 1600, 0.5), on=".frame")
+    page.slide("Zoom", 4).drag((910 / 1600, 0.5), on=".pointer")
     page.drag((0.46, 0.46), (0.54, 0.54))
     assert (mask(page) == RED | SPECK).all()
 

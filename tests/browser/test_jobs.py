@@ -41,7 +41,7 @@ def test_a_teacher_shows_the_arithmetic_of_a_pixel(visit):
         visit(CHROMATICITY).upload(("a.png", encoded(pixels))).drag((0.1, 0.1), (0.3, 0.3)).press("One pixel")
     )
     assert page.text.count("not selected") == 2
-    text = page.drag((0.2, 0.8), on=".frame").text
+    text = page.drag((0.2, 0.8), on=".pointer").text
     assert "200 / 350\t0.5714" in text and "½⌋\t18" in text and "not selected" not in text
 
 
@@ -65,17 +65,15 @@ def test_a_student_hands_in_a_report_and_a_script(visit, tmp_path):
 
 
 def test_a_lab_user_measures_batches_and_comes_back(visit):
-    page = (
-        visit(CHROMATICITY).upload(FILE).drag((0.3, 0.3), (0.5, 0.7)).nudge("Density over", "ArrowLeft", 60)
-    )
+    page = visit(CHROMATICITY).upload(FILE).drag((0.3, 0.3), (0.5, 0.7)).slide("Density over", -5)
     mask = decoded(page.download("Mask")[1])
-    page.press("Measure").drag((0.1, 0.1), (0.6, 0.1), on=".frame")
+    page.press("Measure").drag((0.1, 0.1), (0.6, 0.1), on=".pointer")
     assert "Real area" not in page.text
     region = rows_of(page.fill("Real length", "40").download("CSV"))[0]
     assert float(region["area_mm2"]) == pytest.approx(np.pi * 20**2, rel=0.02)
     assert ((decoded(page.download("Cut-out")[1])[..., 3] > 0) == mask).all()
 
-    page.press("Batch").upload(FILE, ("=bad.jpg", b"junk"), OTHER, to="batch")
+    page.press("Batch").upload(FILE, ("=bad.jpg", b"junk"), OTHER, to="Add photos")
     table = rows_of(page.download("Table (CSV)"))
     assert [row["area_px"] for row in table] == [str(mask.sum()), "", str(mask.sum())]
     archive = zipfile.ZipFile(io.BytesIO(page.download("Masks (ZIP)")[1]))
@@ -83,9 +81,14 @@ def test_a_lab_user_measures_batches_and_comes_back(visit):
 
     saved = page.press("Hand in").download("Save work")
     later = visit(CHROMATICITY).upload(OTHER).press("Hand in")
-    assert "Nothing was changed" in later.upload(("cut.json", saved[1][:99]), to="work").text
-    later.upload(saved, to="work").press("Results")
-    assert (decoded(later.download("Mask")[1]) == np.rot90(mask)).all()
+    assert "Nothing was changed" in later.upload(("cut.json", saved[1][:99]), to="Open saved work").text
+    later.upload(saved, to="Open saved work").press("Batch").upload(OTHER, to="Add photos")
+    assert (
+        later.chosen("Apply") == "The colors of the opened work: parametric"
+        and "disk.png is missing" in later.text
+    )
+    assert rows_of(later.download("Table (CSV)"))[0]["area_px"] == str(mask.sum())
+    later.press("Results")
     assert (decoded(later.upload(FILE).download("Mask")[1]) == mask).all()
     later.press("Move").drag((0.4, 0.5), (0.85, 0.5))
     assert segcore.score_mask(decoded(later.download("Mask")[1]), ~DISK).iou > 0.99
@@ -97,8 +100,8 @@ def test_scoring_against_a_reference(visit, path, methods):
     if path == CHROMATICITY:
         page.drag((0.3, 0.3), (0.5, 0.7))
     score = segcore.score_mask(decoded(page.download("Mask")[1]), DISK)
-    assert "not a mask" in page.press("Score").upload(FILE, to="reference").text
-    page.upload(("truth.jpg", encoded(DISK, "JPEG")), to="reference")
+    assert "not a mask" in page.press("Score").upload(FILE, to="Reference").text
+    page.upload(("truth.jpg", encoded(DISK, "JPEG")), to="Reference")
     assert f"{score.iou:.3f}\t{score.precision:.3f}\t{score.recall:.3f}\t{score.f1:.3f}" in page.text
     assert page.page.locator('img[alt$="errors"]').count() == methods
     assert page.page.locator(".js-plotly-plot").count() == methods - 1
@@ -107,6 +110,6 @@ def test_scoring_against_a_reference(visit, path, methods):
 def test_a_click_corrects_the_best_skin_mask(visit):
     page = visit(KMEANS).upload(FILE).press("Best mask")
     assert segcore.score_mask(decoded(page.download("Mask")[1]), DISK).iou > 0.95
-    page.drag((0.4, 0.5), on=".st-key-correct .frame")
+    page.drag((0.4, 0.5), on=".st-key-correct .pointer")
     assert decoded(page.download("Mask")[1])[DISK].mean() < 0.1
     assert decoded(page.press("Undo click").download("Mask")[1])[DISK].mean() > 0.95

@@ -20,7 +20,7 @@ def test_home_leads_to_finished_results_that_fit_a_projector(visit):
         page = visit("").press(link)
         page.page.locator(".heatmaplayer image").nth(maps - 1).wait_for()
         box = page.page.locator('img[alt$=": mask"]').first.bounding_box()
-        assert "% selected" in page.text and box["y"] + box["height"] < 768
+        assert "% selected" in page.text and box["y"] + box["height"] < 720
 
 
 def test_an_upload_goes_through_kmeans_to_a_skin_mask(visit):
@@ -31,13 +31,13 @@ def test_an_upload_goes_through_kmeans_to_a_skin_mask(visit):
     assert (decoded(page.press("k = 2").download("Mask")[1]) == DISK).all()
     assert (np.load(io.BytesIO(page.download("Maps", 2)[1]))["counts"] == clusters.count_maps()).all()
 
-    page.press("k = 5").press("1").nudge("Probability over", "ArrowLeft", 30)
+    page.press("k = 5").press("1").slide("Probability over", 0.2)
     expected = clusters.skin_mask([0, *clusters.suggested_skin], 0.2)
     page.press("Chromaticity").press("Repetitive k-means")
     assert (decoded(page.download("Mask")[1]) == expected).all()
     assert page.slider("Probability over").input_value() == "0.2"
 
-    page.drag((0.4, 0.5), on=".frame")
+    page.drag((0.4, 0.5), on=".pointer")
     row, column = map(int, re.search(r"at row (\d+), column (\d+)", page.text).groups())
     assert (row, column) == pytest.approx(
         (300, 320), abs=3
@@ -53,22 +53,13 @@ def test_settings_change_the_clustering(visit):
 
 
 def test_a_bad_file_keeps_the_work_and_its_name_stays_text(visit):
-    page = visit(CHROMATICITY).nudge("Density over", "ArrowLeft", 9)
+    page = visit(CHROMATICITY).slide("Density over", -1)
     before, name = page.download("Mask")[1], "**a** <i>b :red[c] $d$ 手.jpg"
     assert f"{name}: This is a PDF" in page.upload((name, b"%PDF-1.4")).text
     assert page.download("Mask")[1] == before
     assert "This file is empty" in page.upload(("empty.jpg", b"")).text
     page.upload((name, FILE[1])).drag((0.35, 0.45), (0.45, 0.55))
     assert page.download("Mask")[0] == "a_i_b_red_c_d_手_parametric_mask.png"
-
-
-def test_two_photos_with_one_name_and_two_visitors_stay_apart(visit):
-    page, stranger = visit(KMEANS).press("k = 2"), visit(KMEANS)
-    for turns in (0, 1):
-        page.upload(("hand.png", encoded(np.rot90(PIXELS, turns))))
-        assert (decoded(page.download("Mask")[1]) == np.rot90(DISK, turns)).all()
-    stranger.press("k = 3").page.get_by_role("combobox", name="Photo").click()
-    assert stranger.page.get_by_role("option").count() == 9
 
 
 def test_odd_photos_get_reasons(visit):
@@ -95,16 +86,14 @@ def test_every_tab_holds_on_an_extreme_photo(visit, path, shape):
     for title in page.tabs:
         page.press(title)
         assert page.page.get_by_test_id("stException").all_inner_texts() == []
-        assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 1366
+        assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 1280
     assert b"Measurements" in page.download("Report")[1]
 
 
 def test_the_webcam(visit):
     page = visit(KMEANS, permissions=["camera"])
-    page.page.locator('[class*="st-key-cam-"] button').locator("visible=true").click()
-    page.page.wait_for_function("document.querySelector('video')?.currentTime > 0.3")
-    page.page.get_by_test_id("stCameraInputButton").click()
-    page.page.wait_for_function("document.querySelector('input[aria-label=Photo]')?.value === 'webcam.jpg'")
+    page.press("Webcam").page.wait_for_function("document.querySelector('video')?.currentTime > 0.3")
+    page.press("Take the photo").page.get_by_role("option", name="webcam.jpg").wait_for(state="attached")
     assert page.settle().download("Mask")[0].startswith("webcam_")
 
 
@@ -113,8 +102,10 @@ def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
     page = visit(KMEANS).press("Settings").fill("Runs", "1000").press("12")
     runs = page.page.get_by_label("Runs", exact=True)
     clustering = page.page.locator(".status:has(progress[value])", has_text="1,000 runs")
-    page.send(("noise.bmp", encoded(noise, "BMP")))
+    page.hurried = True
+    page.upload(("noise.bmp", encoded(noise, "BMP")))
     clustering.wait_for()
+    assert "% selected" in visit(KMEANS).upload(FILE).text  # another visitor is not held up
     page.fill("Runs", "2")  # the 4,000 runs would take many minutes
     clusters = segcore.repetitive_kmeans(segcore.Photo.from_array(noise), 5, 2)
     assert (decoded(page.download("Mask")[1]) == clusters.skin_mask()).all()
@@ -132,10 +123,8 @@ def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
 def test_a_file_over_the_limit_shows_why(visit, tmp_path):
     with (tmp_path / "huge.tif").open("wb") as file:
         file.truncate(105 * 2**20)
-    page = visit(KMEANS)
-    page.page.locator(".st-key-picker input[type=file]").set_input_files(tmp_path / "huge.tif")
-    reason = page.page.get_by_text("or smaller").first
-    assert reason.bounding_box()["width"] > 100 and "% selected" in page.text
+    page = visit(KMEANS).upload(tmp_path / "huge.tif")
+    assert "huge.tif: This file is 105.0 MB, over the limit" in page.text and "% selected" in page.text
 
 
 def test_each_color_space_keeps_its_own_skin_clusters(visit):

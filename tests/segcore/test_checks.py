@@ -63,7 +63,8 @@ CASES = [
     ("'x'", lambda g, h, c: sc.batch_zip(["x"])),
     ("'text'", lambda g, h, c: sc.open_work("text")),
     ("{}", lambda g, h, c: sc.save_work({})),
-    ("None", lambda g, h, c: sc.save_work(sc.Work(None))),
+    ("2", lambda g, h, c: sc.Model(c.solutions, 2)),
+    ("None", lambda g, h, c: sc.save_work(sc.Work("kmeans", None))),
 ]
 
 

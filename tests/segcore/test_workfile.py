@@ -1,6 +1,7 @@
 """The fixtures are files as released versions saved them: never regenerate them."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ PHOTO = segcore.read_photo(FIXTURES / "scene.png")
 CHROMATICITY, KMEANS = (
     (FIXTURES / f"work_v1_{page}.json").read_bytes() for page in ("chromaticity", "kmeans")
 )
+BOTH = (FIXTURES / "work_v2.json").read_bytes()
 
 
 def test_version_1_chromaticity_opens_whole():
@@ -27,9 +29,13 @@ def test_version_1_chromaticity_opens_whole():
         "rectangle",
     ]
     assert (marks.ruler.per_pixel, marks.ruler.unit, work.notes) == (0.1, "cm", "σ is small")
-    assert work.settings == segcore.ChromaticitySettings(48, 2.5, 3, fill_holes=True)
+    assert work.settings == segcore.ChromaticitySettings(48, fill_holes=True)
+    assert (marks.log10_threshold, marks.count_threshold) == (2.5, 3)
     inside = segcore.rasterize(marks.patches, PHOTO.shape)
-    assert (segcore.fit_histogram(PHOTO, inside, 48).counts == work.histogram.counts).all()
+    assert (
+        segcore.fit_histogram(PHOTO, inside, 48).counts
+        == work.pages["chromaticity"].models["histogram"].fitted.counts
+    ).all()
     assert (segcore.fit_gaussian(PHOTO, inside).mask(PHOTO, 10**2.5) == work.mask(PHOTO)).all()
     assert 0 < work.mask(PHOTO).mean() < 0.5
 
@@ -37,17 +43,25 @@ def test_version_1_chromaticity_opens_whole():
 def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
     work = open_work(KMEANS)
     assert work.settings == segcore.KMeansSettings([2, 4], 20, 7, k=4, threshold=0.6)
-    assert (work.skin, work.marks[work.photo].corrections) == ((3,), ((5, 55, False),))
+    assert (work.model.skin, work.marks[work.photo].corrections) == ((3,), ((5, 55, False),))
+    assert work.marks[work.photo].skin == {"rgb": {4: (3,)}}
     assert work.marks[work.photo].pixel == (20, 30)
     clusters = segcore.repetitive_kmeans(PHOTO, 4, 20, 7)
-    assert np.array_equal(clusters.solutions.centroids, work.solutions.centroids)
+    assert np.array_equal(clusters.solutions.centroids, work.model.fitted.centroids)
     assert work.mask(PHOTO).any() and (clusters.skin_mask([3], 0.6) == work.mask(PHOTO)).all()
 
 
-@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS], ids=["chromaticity", "kmeans"])
-class TestEitherPage:
+def test_version_2_opens_whole():
+    work = open_work(BOTH)
+    assert json.loads(save_work(work)) == json.loads(BOTH) and work.names[work.photo] == "scene.png"
+    assert (work.mask(PHOTO) == open_work(KMEANS).mask(PHOTO)).all()
+    assert (replace(work, page="chromaticity").mask(PHOTO) == open_work(CHROMATICITY).mask(PHOTO)).all()
+
+
+@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS, BOTH], ids=["chromaticity", "kmeans", "both"])
+class TestEveryVersion:
     def test_saving_again_changes_nothing(self, data):
-        assert json.loads(save_work(open_work(data))) == json.loads(data)
+        assert save_work(open_work(saved := save_work(open_work(data)))) == saved
 
     @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
     def test_a_text_editor_does_no_harm(self, data, encoding):
@@ -85,8 +99,10 @@ def damaged(value):
         (KMEANS[:200], "damaged"),
         (b"\x89PNG\r\n", "not saved work"),
         (b"[" * 100_000, "damaged"),
+        (b"[" + b"[]," * 6_000_000, "too many"),
+        (CHROMATICITY.replace(b"[[-3.0, 0.0], ", b"[" + b"[1, 2], " * 100_000), "100,000 points"),
         (b'{"a": 1}', "not saved work"),
-        (KMEANS.replace(b'"version": 1', b'"version": 2'), "newer release"),
+        (KMEANS.replace(b'"version": 1', b'"version": 3'), "newer release"),
         (KMEANS.replace(b'"seed": 7, ', b""), "'seed' is missing"),
         (KMEANS.replace(b'"seed": 7', b'"seed": 7, "seed": 8'), "'seed' is given twice"),
     ],

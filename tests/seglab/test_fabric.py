@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from segcore import Patch, rasterize
-from seglab.fabric import Window, paint, to_patches, to_shapes
+from seglab.state.fabric import Window, edited, paint, to_patches, to_shapes
 
 PLAIN = {"scaleX": 1, "scaleY": 1, "angle": 0, "strokeWidth": 2, "stroke": paint(False, 1)}
 RECT = PLAIN | {
@@ -81,7 +81,8 @@ def test_patches_survive_the_canvas_unchanged(matrix):
         Patch("brush", matrix, corners, 8),
     )
     shapes = [{"width": 30, "height": 40} | shape for shape in to_shapes(patches, window)]
-    assert to_patches(shapes, window, patches) == patches
+    assert edited(patches, window, shapes, shapes) == patches
+    assert edited(patches, window, shapes[1:3], []) == patches[::3]
 
 
 def test_zooming_makes_a_panorama_tall_enough():

@@ -5,132 +5,146 @@ import pytest
 
 import segcore
 from segcore.photo import resample
-from seglab import report
-from seglab.chroma import exercise as chroma
-from seglab.clustering import exercise as clustering
-from seglab.clustering.model import skin_choices
-from seglab.photos import Source
-from seglab.samples import sample
-from seglab.session import Desk, Slot
-from seglab.tabs.hand_in import open_saved, saved_work, script
-from seglab.tabs.measure import parse_length
+from seglab.exercise import what_if
+from seglab.runtime import cache, queues
+from seglab.state import fabric, results
+from seglab.state.samples import opening_marks, sample
 from tests.plain import decoded, encoded, scene
+from tests.user import WINDOW, User, rectangle
 
 NAME = 'it\'s <b>"my" 手.png'
-SOURCE = Source.of(NAME, encoded(scene(600, 800)[0]))
-OTHER = Source.of("other.png", encoded(scene(300, 500, seed=1)[0]))
+DATA, OTHER = encoded(scene(600, 800)[0]), encoded(scene(300, 500, seed=1)[0])
+PHOTO = segcore.read_photo(DATA)
 METHODS = ["gaussian", "histogram", "cut out", "kmeans", "find skin"]
 
 
-def fresh(method, source):
-    if method in METHODS[:3]:
-        return chroma.exercise(Desk("c", segcore.ChromaticitySettings(), [Slot(source)]))
-    return clustering.exercise(Desk("k", segcore.KMeansSettings(), [Slot(source), Slot(sample("hand_gray"))]))
+def fresh(method):
+    return User("chromaticity" if method in METHODS[:3] else "kmeans")
 
 
 def worked_on(method):
-    exercise = fresh(method, SOURCE)
-    desk, marks = exercise.desk, exercise.desk.marks_on(SOURCE)
-    desk.settings.method = "best" if " " in method else method
+    user = fresh(method).upload(NAME, DATA).set(method="best" if " " in method else method)
     if method in METHODS[:3]:
         brush = segcore.Patch("brush", (1.1, 0.2, 0, 1, 300.123456, 300), ((-40, 3), (0, 9), (50, -7)), 12)
-        desk.set_patches((brush, segcore.Patch.box(9, 700, 60, 790, background=True)))
-        desk.settings.log10_threshold, desk.settings.count_threshold, desk.settings.fill_holes = 2.7, 2, True
+        user.draw(fabric.to_shapes([brush], WINDOW)[0] | {"width": 90, "height": 16})
+        user.draw(rectangle(9, 700, 60, 790, background=True))
+        user.mark(log10_threshold=2.7, count_threshold=2).set(fill_holes=True)
     else:
-        desk.settings.seed, desk.settings.threshold, desk.settings.runs = 3, 0.37, 20
-        marks.skin[5], marks.corrections = (3,), ((20, 700, False),)
-    return exercise
+        user.set(seed=3, threshold=0.37, runs=20).do("choose_skin", space="rgb", k=5, value=[3])
+        user.do("correct", value=[700, 20], selected=True)
+    assert user.errors == []
+    return user
 
 
-def full_mask(exercise):
-    return exercise.method().mask(segcore.read_photo(exercise.desk.source.data))
+def full_mask(user):
+    return user.session.result().method.mask(PHOTO)
 
 
 @pytest.mark.parametrize("method", METHODS)
 class TestEveryMethod:
     def test_the_preview_samples_the_mask_and_the_share_is_exact(self, method):
-        exercise = worked_on(method)
-        mask, sketch = full_mask(exercise), exercise.method().sketch()
-        assert 0 < sketch.share == mask.mean() < 1
-        assert (sketch.mask == resample(mask, (480, 640))).all()
+        user = worked_on(method)
+        mask, small = full_mask(user), user.session.result().small
+        assert 0 < small.share == mask.mean() < 1
+        assert (small.mask == resample(mask, (480, 640))).all()
+        assert (decoded(user.download("mask"), "1") == mask).all()
 
     def test_the_script_reproduces_the_mask(self, method, tmp_path, monkeypatch):
-        exercise = worked_on(method)
+        user = worked_on(method)
         monkeypatch.chdir(tmp_path)
-        (tmp_path / NAME).write_bytes(SOURCE.data)
-        exec(script(exercise.method()), {})
-        assert (decoded((tmp_path / "mask.png").read_bytes()) == full_mask(exercise)).all()
+        (tmp_path / NAME).write_bytes(DATA)
+        exec(user.download("python_script"), {})
+        assert (decoded((tmp_path / "mask.png").read_bytes(), "1") == full_mask(user)).all()
 
-    def test_saved_work_restores_the_mask(self, method):
-        exercise, later = worked_on(method), fresh(method, SOURCE)
-        assert open_saved(later, saved_work(exercise, exercise.desk)) == "The work is restored."
-        assert later.desk.marks_on(SOURCE) == exercise.desk.marks_on(SOURCE)
-        assert (full_mask(later) == full_mask(exercise)).all()
+    @pytest.mark.parametrize("photo_first", [True, False])
+    def test_saved_work_restores_the_mask(self, method, photo_first):
+        user, later = worked_on(method), fresh(method)
+        saved = user.download("work")
+        later.upload(NAME, DATA).open(saved) if photo_first else later.open(saved).upload(NAME, DATA)
+        assert later.session.marks == user.session.marks and later.state.replaced is None
+        assert (full_mask(later) == full_mask(user)).all()
 
     def test_an_unaltered_photo_gives_the_same_mask_again(self, method):
-        exercise, photo = worked_on(method), segcore.read_photo(SOURCE.data)
-        assert (exercise.method().redo(segcore.alter(photo), photo.shape) == full_mask(exercise)).all()
+        user = worked_on(method).do("set_alteration", name="resolution", value=100)
+        assert "(IoU): 1.000" in what_if.comparison(user.session)
 
     def test_the_report_keeps_users_text_as_text(self, method):
-        exercise = worked_on(method)
-        exercise.desk.notes = "<script>alert(1)</script> **so**"
-        body = report.build(exercise, exercise.desk).decode().split("<body>")[-1]
+        user = worked_on(method).do("set_notes", value="<script>alert(1)</script> **so**")
+        body = user.download("report_html").decode().split("<body>")[-1]
         assert "&lt;script&gt;alert(1)&lt;/script&gt; **so**" in body and "&lt;b&gt;&#34;my" in body
         assert "notice warning" not in body and body.count("<img") > 10
 
 
 @pytest.mark.parametrize("method", ["gaussian", "histogram", "kmeans"])
-def test_saved_work_lends_its_colors_to_another_photo(method):
-    exercise, later = worked_on(method), fresh(method, OTHER)
-    expected = exercise.method().mask(segcore.read_photo(OTHER.data))
-    assert "another photo" in open_saved(later, saved_work(exercise, exercise.desk))
-    assert expected.any() and (full_mask(later) == expected).all()
-    saved_again = segcore.open_work(saved_work(later, later.desk))
-    assert np.array_equal(saved_again.mask(segcore.read_photo(OTHER.data)), expected)
-    later.desk.slots[0].source = SOURCE
-    assert (full_mask(later) == full_mask(exercise)).all()
+def test_saved_colors_apply_to_another_photo_only_when_asked(method):
+    user, later, other = (
+        worked_on(method),
+        fresh(method).upload("other.png", OTHER),
+        segcore.read_photo(OTHER),
+    )
+    expected, own = user.session.result().model.mask(other), later.session.page.photo
+    assert expected.any() and (segcore.open_work(user.download("work")).mask(other) == expected).all()
+    later.open(user.download("work"))
+    with pytest.raises(segcore.InputError, match="is missing"):
+        later.session.result()
+    assert (segcore.open_work(later.download("work")).mask(other) == expected).all()
+    assert later.do("choose_photo", value=own).session.marks == segcore.Marks()
 
 
-def test_the_other_pages_work_changes_nothing():
-    exercise, other = worked_on("gaussian"), worked_on("kmeans")
-    before = saved_work(exercise, exercise.desk)
-    with pytest.raises(segcore.InputError, match="other page"):
-        open_saved(exercise, saved_work(other, other.desk))
-    assert saved_work(exercise, exercise.desk) == before
+def test_long_color_work_is_done_outside_the_turn_and_gives_the_same_mask(monkeypatch):
+    result, held = worked_on("kmeans").session.result(), []
+    monkeypatch.setattr(queues, "is_long", lambda *_: True)
+    monkeypatch.setattr(
+        queues, "color_work", lambda *_: held.append(len(queues.pixel_work._waiting)) or queues.Queue(1)
+    )
+    with results.masked(result.source, result.method, "") as (_, mask):
+        assert (mask == result.method.mask(PHOTO)).all() and held == [0, 0]
+
+
+def test_what_if_gives_one_answer_whether_the_clusters_were_suggested_or_chosen():
+    user = User("kmeans").do("set_alteration", name="brightness", value=20)
+    suggested = what_if.comparison(user.session)
+    user.do("choose_skin", space="rgb", k=5, value=list(user.session.result().model.skin))
+    assert what_if.comparison(user.session) == suggested
+
+
+def test_a_threshold_or_a_choice_of_clusters_never_decodes_or_clusters(monkeypatch):
+    kmeans, patches = worked_on("kmeans"), worked_on("gaussian")
+
+    def shares():
+        both = (patches.session.result(name) for name in ("gaussian", "histogram"))
+        return [result.small.share for result in (kmeans.session.result(), *both)]
+
+    before = shares()
+    cache.large.shrink_to(0)
+    monkeypatch.delattr(segcore, "read_photo")
+    monkeypatch.delattr(segcore.methods, "cluster_colors")
+    kmeans.set(threshold=0.1).do("choose_skin", space="rgb", k=5, value=[0])
+    patches.mark(log10_threshold=3.3, count_threshold=400)
+    assert all(old != new for old, new in zip(before, shares(), strict=True))
+
+
+def test_no_result_stands_for_another_input_and_an_eviction_loses_nothing():
+    def mean(seed, *shapes):
+        user = User().upload("same name.png", encoded(scene(700, 900, seed)[0]))
+        return tuple(user.draw(rectangle(300, 300, 350, 350), *shapes).session.result().model.fitted.mean)
+
+    means = [mean(1), mean(2), mean(1, rectangle(0, 0, 1, 1))]
+    assert len(set(means)) == 3
+    cache.small.shrink_to(0)
+    cache.large.shrink_to(0)
+    assert mean(2) == means[1]
 
 
 def test_the_opening_sample_shows_what_the_exercise_teaches():
-    photo, patches = segcore.read_photo(sample("astronaut").data), sample("astronaut").patches
+    source = sample("astronaut")
+    photo = segcore.read_photo(source.file)
     red, green, blue = np.moveaxis(photo.rgb.astype(int), 2, 0)
     suit = (red > 1.4 * green) & (green > blue) & (red > 60) & (np.arange(512)[:, None] > 220)
-    inside = segcore.rasterize(patches, photo.shape)
+    inside = segcore.rasterize(opening_marks(source.digest).patches, photo.shape)
     gaussian = segcore.fit_gaussian(photo, inside)
     rungs = [gaussian.mask(photo, threshold)[suit].mean() for threshold in gaussian.ladder()]
     assert rungs[0] < 0.25 and rungs[-1] > 0.85 and min(np.diff(rungs)) > 0.05
     shaded = inside | segcore.rasterize([segcore.Patch.box(420, 190, 460, 230)], photo.shape)
     one, two = (segcore.fit_histogram(photo, mask).mask(photo)[suit].mean() for mask in (inside, shaded))
     assert two > one + 0.15
-
-
-def test_a_count_threshold_stays_with_its_photo():
-    desk = worked_on("histogram").desk
-    desk.show(OTHER)
-    assert desk.settings.count_threshold == 0
-    desk.show(SOURCE)
-    assert desk.settings.count_threshold == 2
-
-
-def test_changing_lent_clusters_leaves_the_saved_photos_choice():
-    exercise, later = worked_on("kmeans"), fresh("kmeans", OTHER)
-    open_saved(later, saved_work(exercise, exercise.desk))
-    skin_choices(later.desk, OTHER, 5)[5] = (0, 1)
-    assert later.method().skin == (0, 1)
-    later.desk.show(SOURCE)
-    assert later.method().skin == (3,)
-
-
-def test_lengths_as_people_type_them():
-    assert [parse_length(text) for text in ("2,5", " 2.5 ", "0,125", "1000")] == [2.5, 2.5, 0.125, 1000]
-    for text in ("1,000", "2 cm", "1,000.5"):
-        with pytest.raises(segcore.InputError, match=text):
-            parse_length(text)

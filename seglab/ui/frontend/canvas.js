@@ -37,6 +37,7 @@ function catchUp() {
     drawing = { objects: offered.shapes, load: (drawing?.load ?? 0) + 1 };
   }
   shown = offered;
+  host.dataset.photo = shown.photo;
   if (backdrop.src !== shown.backdrop) backdrop.src = shown.backdrop;
   host.style.setProperty("--aspect", shown.options.canvasWidth / shown.options.canvasHeight);
   configure();

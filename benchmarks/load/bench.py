@@ -1,0 +1,85 @@
+"""The load scenarios' photos, server and gauges."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Browser
+
+import segcore
+from benchmarks.driver import KMEANS, Server, Visit, serve
+from benchmarks.timing import resized
+
+Rows = Iterator[tuple[str, str]]
+
+
+class Photos:
+    """Any number of different photos, made by shifting the given ones and adding a sensor's grain."""
+
+    def __init__(self, files: list[Path], folder: Path) -> None:
+        self.files, self.folder = files, folder
+        folder.mkdir(exist_ok=True)
+
+    def made(self, name: str, data: bytes) -> Path:
+        (self.folder / name).write_bytes(data)
+        return self.folder / name
+
+    def get(self, number: int, megapixels: int = 12, kind: str = "JPEG") -> Path:
+        """A file of 5 to 8 MB, up to 24 megapixels."""
+        name = f"{number}_{megapixels}mp.{'jpg' if kind == 'JPEG' else 'heic'}"
+        if not (self.folder / name).exists():
+            grainy = _grainy(self.files[number % len(self.files)], megapixels)
+            image, quality = (
+                Image.fromarray(np.roll(grainy, 16 * number, axis=1)),
+                90 if kind == "JPEG" else 50,
+            )
+            for _ in range(8):
+                options = {"enc_params": {"preset": "ultrafast"}} if kind == "HEIF" else {}
+                image.save(file := io.BytesIO(), kind, quality=quality, **options)
+                if 5e6 <= file.tell() <= 8e6 or megapixels > 24:
+                    break
+                quality += 2 if file.tell() < 5e6 else -3
+            self.made(name, file.getvalue())
+        return self.folder / name
+
+
+@cache
+def _grainy(file: Path, megapixels: int) -> np.ndarray:
+    rgb = segcore.read_photo(resized(file, megapixels)).rgb
+    grain = np.random.default_rng(0).standard_normal((*rgb.shape[:2], 1), np.float32) * (90 / megapixels)
+    return (rgb + grain).clip(0, 255).astype(np.uint8)
+
+
+def memory(server: Server, field: str = "VmHWM") -> float:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+def temporary_files(server: Server) -> int:
+    count = 0
+    for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
+        with suppress(OSError):
+            count += os.readlink(link).endswith("(deleted)")
+    return count
+
+
+def problems(visit: Visit) -> list[str]:
+    return visit.page.locator('[data-testid="stException"], .notice.error').all_inner_texts()
+
+
+def mask_of(visit: Visit) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(visit.download("Mask")[1]))) > 0
+
+
+@contextmanager
+def started(browser: Browser, path: str = KMEANS, megabytes: int = 690) -> Iterator[tuple[Server, Visit]]:
+    with serve(env={"SEGLAB_MEMORY_MB": str(megabytes)}) as server:
+        yield server, Visit(browser, server.url).open(path).settle(7000)  # until the warm-up is over
+        for context in browser.contexts:
+            context.close()
