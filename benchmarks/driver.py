@@ -24,7 +24,8 @@ PATIENCE_MS = 120_000  # the very first start compiles
 
 _IS_QUIET = """quiet => {
     const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
-    const loading = '[data-testid="stSkeleton"], .st-key-canvas:not(:has(canvas)), .st-key-inbox:not(:has(.banner))';
+    const loading = '[data-testid="stSkeleton"], ' +
+        '.st-key-canvas:not(:has(canvas)), .st-key-inbox:not(:has(.banner))';
     if (!document.querySelector(app) || document.querySelector(`${loading}, body[data-busy="true"]`))
         window.busyAt = performance.now();
     return performance.now() - (window.busyAt ??= performance.now()) > quiet;

@@ -25,6 +25,10 @@ def _files_of(student: int, photos: Photos) -> list[Path]:
     ]
 
 
+def _appending_to(downloads: list[Download]) -> Callable[[Download], None]:
+    return lambda download: downloads.append(download)  # Playwright cannot take a built-in method
+
+
 def whole_class(browser: Browser, photos: Photos) -> Rows:
     files = [_files_of(student, photos) for student in range(STUDENTS)]
     given = [file for own in files for file in own if file.suffix == ".jpg" and "12mp" in file.name]
@@ -39,7 +43,7 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
         downloads: list[list[Download]] = [[] for _ in students]
         for student, own in zip(students, downloads, strict=True):
             student.hurried = True
-            student.page.on("download", lambda download, own=own: own.append(download))  # type: ignore[misc]
+            student.page.on("download", _appending_to(own))
         for tab in (*students, teacher):
             tab.page.set_default_timeout(PATIENCE_MS)
 
@@ -93,7 +97,8 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
             temporary_files(server) or memory(server, "VmRSS") > 1.1 * idle
         ):
             time.sleep(5)
-        left = f"{memory(server, 'VmRSS'):.0f} MB ({memory(server, 'VmRSS') / idle - 1:+.0%}), {temporary_files(server)} files"
+        rest = memory(server, "VmRSS")
+        left = f"{rest:.0f} MB ({rest / idle - 1:+.0%}), {temporary_files(server)} files"
         yield f"{(time.monotonic() - closed) / 60:.1f} minutes after the last tab closed", left
 
 

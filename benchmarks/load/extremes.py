@@ -53,7 +53,7 @@ def huge(browser: Browser, photos: Photos) -> Rows:
         exact = np.array_equal(
             mask_of(visit), segcore.repetitive_kmeans(segcore.read_photo(file), 5).skin_mask()
         )
-        result = f"{elapsed:.1f} s to the result, mask {'exact' if exact else 'wrong'}, peak {memory(server):.0f} MB"
+        result = f"{elapsed:.1f} s, mask {'exact' if exact else 'wrong'}, peak {memory(server):.0f} MB"
         yield "One 50 MP JPEG", result
         report = visit.press("Hand in").download("Report")[1].split(b"<body>")[-1]
         refusals = report.count(b"notice warning") + len(problems(visit))
@@ -86,7 +86,7 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
     )
     bloated = json.loads(saved)
     bloated["marks"][digest]["patches"] *= 18 * 10**6 // len(saved)
-    specks = np.zeros((3000, 4000, 3), np.uint8) + np.uint8([30, 60, 200])
+    specks = np.full((3000, 4000, 3), (30, 60, 200), np.uint8)
     specks[::5, :3970:5] = specks[:200, :200] = 220, 40, 30
     with started(browser, CHROMATICITY) as (server, visit):
         visit.upload(file)
@@ -102,7 +102,7 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
         visit.press("Measure").fill("Smallest region", "1")
         began, before = time.perf_counter(), memory(server)
         rows = visit.download("CSV")[1].count(b"\n") - 1
-        result = f"{time.perf_counter() - began:.1f} s, peak {before:.0f} MB before and {memory(server):.0f} MB after"
+        result = f"{time.perf_counter() - began:.1f} s, peak from {before:.0f} to {memory(server):.0f} MB"
         yield f"The CSV of {rows:,} regions", result
 
 

@@ -53,7 +53,9 @@ def component(name: str) -> Callable[..., Any]:
         globalThis.seglab ??= import(new URL("api/ui/{build()}/main.js", document.baseURI));
         (await globalThis.seglab).mount(component);
     }}"""
-    return st.components.v2.component(f"seglab.{name}", js=js, isolate_styles=False)
+    mount = st.components.v2.component(f"seglab.{name}", js=js, isolate_styles=False)
+    # In a list, since Streamlit looks for tables in a dict, and loads 80 MB of pandas and Arrow to do so.
+    return lambda data=None, **options: mount(data=[data or {}], **options)
 
 
 def parcels(**values: object) -> dict[str, str]:

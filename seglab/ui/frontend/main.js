@@ -32,10 +32,10 @@ const MOUNTS = {
 
 /** A component that names parcels gets their contents among its data, once the right ones have come. */
 export function mount(component) {
-  const wanted = Object.entries(component.data?.parcels ?? {});
+  const wanted = Object.entries(component.data[0].parcels ?? {});
   waiting.set(component.key, component);
   if (wanted.some(([name, stamp]) => parcels[name]?.stamp !== stamp)) return;
   waiting.delete(component.key);
-  const data = { ...component.data, ...Object.fromEntries(wanted.map(([name]) => [name, parcels[name].value])) };
+  const data = { ...component.data[0], ...Object.fromEntries(wanted.map(([name]) => [name, parcels[name].value])) };
   MOUNTS[component.name.replace("seglab.", "")]({ ...component, data });
 }
