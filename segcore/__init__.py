@@ -12,8 +12,9 @@ from segcore.files.workfile import open_work, save_work
 from segcore.kmeans.runs import Clusters, Runs, cluster_colors, repetitive_kmeans
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.measuring.experiments import Cost, Separation, alter, cost, separation
+from segcore.measuring.labels import Label, Labels, find_labels, reference_mask
 from segcore.measuring.regions import Regions, Ruler, measure_regions
-from segcore.measuring.scoring import Score, reference_mask, score_mask
+from segcore.measuring.scoring import Score, score_mask
 from segcore.model import Model
 from segcore.patches import Patch, rasterize
 from segcore.photo import Photo
@@ -28,6 +29,8 @@ __all__ = [
     "Histogram",
     "InputError",
     "KMeansSettings",
+    "Label",
+    "Labels",
     "Marks",
     "Model",
     "Page",
@@ -50,6 +53,7 @@ __all__ = [
     "cut_out",
     "cutout_png",
     "file_digest",
+    "find_labels",
     "find_skin",
     "fit_gaussian",
     "fit_histogram",

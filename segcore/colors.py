@@ -56,6 +56,8 @@ class ColorTable:
 
         A pixel whose color is not in the table gets an arbitrary entry.
         """
+        if not len(self):  # of a copy that missed every visible pixel
+            return np.zeros(values.shape[:-1] + rgb.shape[:2], values.dtype)
         present, before = _index(frozen(self.codes))
         pixels = frozen(rgb).reshape(-1, 3)
         layers = values.reshape(-1, len(self))

@@ -14,6 +14,15 @@ from segcore.threads import frozen, in_bands, in_threads, slices
 MAX_PIXELS = 120_000_000
 
 
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """What a file held that its colors do not show. It matters when the picture is a mask."""
+
+    values: np.ndarray | None = None  # (h, w): its gray values or palette indices
+    is_palette: bool = False
+    alpha: np.ndarray | None = None  # uint8 (h, w)
+
+
 @dataclass(eq=False, repr=False)
 class Photo:
     """Make one with `read_photo` or `Photo.from_array`. Its arrays are read-only.
@@ -24,6 +33,7 @@ class Photo:
     rgb: np.ndarray
     visible: np.ndarray
     notes: tuple[str, ...] = ()
+    stored: Stored = field(default=Stored(), init=False)
     _table: ColorTable | None = field(default=None, init=False)
     _reduced: dict[int, "Photo"] = field(default_factory=dict, init=False)
 
@@ -43,7 +53,11 @@ class Photo:
         check_size(*pixels.shape[:2])
         rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
         in_bands(lambda rows: np.copyto(rgb[rows], pixels[rows, :, :3]), *rgb.shape[:2])
-        return require_visible(adopt(rgb, pixels[..., 3] > 0 if pixels.shape[2] == 4 else None))
+        if pixels.shape[2] == 3:
+            return adopt(rgb)
+        photo = require_visible(adopt(rgb, pixels[..., 3] > 0))
+        photo.stored = Stored(alpha=pixels[..., 3].copy())
+        return photo
 
     def __repr__(self) -> str:
         return f"<Photo {self.shape[1]} x {self.shape[0]}>"

@@ -27,7 +27,8 @@ REPORTS = {
 
 
 def _name(result: Result, ending: str) -> str:
-    return result.source.file_name(f"{segcore.safe_stem(result.title).lower()}_{ending}")
+    method = segcore.safe_stem(result.title.lower().replace("k = ", "k").removesuffix(" mask"))
+    return result.source.file_name(f"{method}_{ending}")
 
 
 def mask(session: Session, file: File, method: str = "") -> str:

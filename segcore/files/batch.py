@@ -10,7 +10,7 @@ import numpy as np
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.files.export import mask_png, safe_stem, table_csv
+from segcore.files.export import distinct_stems, mask_png, table_csv
 from segcore.files.reading import read_photo
 from segcore.files.reading.header import Source
 from segcore.measuring.regions import Ruler
@@ -86,6 +86,6 @@ def write_zip(file: IO[bytes], rows: Sequence[BatchRow], png_of: Callable[[int],
 
 
 def _mask_names(rows: Sequence[BatchRow]) -> list[str]:
-    """Numbered, since two photos may share a name."""
     rows = [checks.instance("A row", row, BatchRow) for row in checks.items("rows", rows)]
-    return ["" if row.error else f"{i:03}_{safe_stem(row.name)}_mask.png" for i, row in enumerate(rows, 1)]
+    stems = distinct_stems([row.name for row in rows])
+    return ["" if row.error else f"{stem}_mask.png" for stem, row in zip(stems, rows, strict=True)]

@@ -6,7 +6,8 @@ import itertools
 import re
 import unicodedata
 import zipfile
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import IO, Any
 
@@ -27,9 +28,8 @@ HIDDEN_LABEL = len(CLUSTER_COLORS)
 
 
 def mask_png(mask: np.ndarray) -> bytes:
-    """A bool (h, w) as a 1-bit PNG: white is selected."""
-    mask = checks.mask("mask", mask)
-    return _png(Image.fromarray(mask))
+    """A bool (h, w) as an 8-bit PNG of 255 and 0, which ImageJ takes as binary."""
+    return _png(Image.fromarray(checks.mask("mask", mask) * np.uint8(255)), compress_type=zlib.Z_RLE)
 
 
 def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:
@@ -52,10 +52,14 @@ def labels_png(photo: Photo, solutions: Solutions) -> bytes:
 
 def clusters_png(photo: Photo, clusters: np.ndarray) -> bytes:
     """`labels_png`, from the cluster of each color of the photo's table."""
-    labels = photo.paint(clusters)
-    image = Image.fromarray(photo.hide(labels, HIDDEN_LABEL))
-    image.putpalette(bytes.fromhex("".join(CLUSTER_COLORS).replace("#", "") + "000000"))
-    return _png(image, transparency=HIDDEN_LABEL)
+    return indexed_png(photo.hide(photo.paint(clusters), HIDDEN_LABEL), CLUSTER_COLORS)
+
+
+def indexed_png(labels: np.ndarray, colors: Sequence[str]) -> bytes:
+    """uint8 (h, w), with a full palette and no transparency: ImageJ would otherwise turn it into RGB."""
+    image = Image.fromarray(labels)
+    image.putpalette(bytes.fromhex("".join(colors).replace("#", "")).ljust(768, b"\0"))
+    return _png(image, compress_type=zlib.Z_RLE)
 
 
 def maps_npz(photo: Photo, solutions: Solutions) -> bytes:
@@ -112,6 +116,19 @@ def safe_stem(name: str) -> str:
     stem = unicodedata.normalize("NFC", PureWindowsPath(checks.instance("name", name, str)).stem)
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c == "-" else " " for c in stem)
     return "_".join(kept.split())[:50].strip("-_") or "photo"
+
+
+def distinct_stems(names: Sequence[str]) -> list[str]:
+    """Each name's `safe_stem`, numbered only where a file system would take two for one."""
+    stems, taken = [], {safe_stem(name).casefold(): 0 for name in names}
+    for name in names:
+        stem = first = safe_stem(name)
+        while taken.get(stem.casefold(), 0) or (stem != first and stem.casefold() in taken):
+            taken[first.casefold()] += 1
+            stem = f"{first}_{taken[first.casefold()]}"
+        taken[stem.casefold()] = max(1, taken.get(stem.casefold(), 0))
+        stems.append(stem)
+    return stems
 
 
 def _png(image: Image.Image, **options: Any) -> bytes:

@@ -8,7 +8,7 @@ from segcore import checks
 from segcore.checks import InputError
 from segcore.colors import SLAB, ColorTable
 from segcore.kmeans.runs import Runs
-from segcore.photo import Photo, adopt, average_down, fit_within, resample
+from segcore.photo import Photo, adopt, average_down, fit_within
 from segcore.threads import in_bands, kernel, slices
 
 WARM_LAMP = np.array([1.0, 0.8, 0.55])  # channel gains, roughly a 3000 K bulb beside daylight
@@ -21,12 +21,26 @@ def alter(photo: Photo, *, resolution: float = 1, brightness: float = 1, tint: f
     """
     shape = altered_shape(checks.instance("photo", photo, Photo).shape, resolution)
     brightness, tint = checks.number("brightness", brightness, 0, 1), checks.number("tint", tint, 0, 1)
-    rgb = photo.rgb if shape == photo.shape else average_down(photo.rgb, shape)
+    rgb, visible = _shrunk(photo, shape)
     lamp = tint * np.clip(((np.arange(shape[1]) + 0.5) / shape[1] - 0.45) / 0.1, 0, 1)
     gains = (brightness * (1 + lamp[:, None] * (WARM_LAMP - 1))).astype(np.float32).ravel()
     rows, lit = adopt(rgb).rgb.reshape(shape[0], -1), np.empty((shape[0], 3 * shape[1]), np.uint8)
     in_bands(lambda band: _scale(rows[band], gains, lit[band]), *shape)
-    return adopt(lit.reshape(*shape, 3), None if photo.opaque else resample(photo.visible, shape))
+    return adopt(lit.reshape(*shape, 3), visible)
+
+
+def _shrunk(photo: Photo, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray | None]:
+    """Hidden pixels add nothing to a color, and a thin visible part does not vanish."""
+    if shape == photo.shape:
+        return photo.rgb, photo.visible
+    if photo.opaque:
+        return average_down(photo.rgb, shape), None
+    rows, columns = (np.arange(new) * old // new for new, old in zip(shape, photo.shape, strict=True))
+    sums = np.empty((*shape, 4), np.float32)
+    for row, band in enumerate(np.split(np.arange(photo.shape[0]), rows[1:])):
+        seen = photo.visible[band, :, None]
+        sums[row] = np.add.reduceat(np.dstack([photo.rgb[band] * seen, seen]).sum(axis=0), columns)
+    return (sums[..., :3] / np.maximum(sums[..., 3:], 1) + 0.5).astype(np.uint8), sums[..., 3] > 0
 
 
 def altered_shape(shape: tuple[int, int], resolution: float) -> tuple[int, int]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.photo import Photo, resample
 from segcore.threads import slices
 
 BACKGROUND, UNDECIDED, OBJECT = 0, 128, 255
@@ -14,7 +13,7 @@ BACKGROUND, UNDECIDED, OBJECT = 0, 128, 255
 
 @dataclass(frozen=True)
 class Score:
-    """Pixel counts, and the usual ratios. A ratio with nothing to get wrong is 1."""
+    """Pixel counts, and the usual ratios. With nothing to get right, a ratio is 0."""
 
     hits: int
     extra: int
@@ -38,7 +37,7 @@ class Score:
 
 
 def _ratio(part: int, whole: int) -> float:
-    return part / whole if whole else 1.0
+    return part / whole if whole else 0.0
 
 
 def score_mask(mask: np.ndarray, reference: np.ndarray) -> Score:
@@ -56,31 +55,3 @@ def score_mask(mask: np.ndarray, reference: np.ndarray) -> Score:
         extra += int(np.count_nonzero(mask[rows] & (reference[rows] == BACKGROUND)))
         wanted += int(np.count_nonzero(truth))
     return Score(hits, extra, wanted - hits)
-
-
-def reference_mask(image: Photo, photo: Photo) -> np.ndarray:
-    """Read a picture of a mask as a reference for `photo`: uint8 (h, w) of 255, 0 and 128.
-
-    Light is object, dark is background and mid-gray is undecided. In a picture with transparency, such
-    as a cut-out, what is visible is the object unless it is all black and white.
-    """
-    image, photo = checks.instance("image", image, Photo), checks.instance("photo", photo, Photo)
-    (height, width), (photo_height, photo_width) = image.shape, photo.shape
-    if abs(height * photo_width - width * photo_height) > max(photo_width, photo_height):
-        raise InputError(
-            f"The reference mask is {width} x {height} and the photo is {photo_width} x {photo_height}. "
-            "Use a mask of the same shape, the same way up."
-        )
-    levels = image.table.colors.max(axis=1)
-    is_label_image = levels.max() == 1  # 0 and 1, as programs save masks
-    dark, light = (levels == 0, levels == 1) if is_label_image else (levels < 64, levels >= 192)
-    gray = np.ptp(image.table.colors, axis=1) < 24
-    if not image.opaque and not (light.any() and image.table.share(gray & (dark | light)) > 0.95):
-        reference = image.visible * np.uint8(OBJECT)
-    elif image.table.share(dark | light | (abs(levels.astype(int) - UNDECIDED) < 8)) < 0.9 or (
-        image.table.share(~gray & ~light & ~dark) > 0.01
-    ):
-        raise InputError("This picture is not a mask. Paint the object white and the background black.")
-    else:
-        reference = image.paint(np.select([light, dark], [OBJECT, BACKGROUND], UNDECIDED).astype(np.uint8))
-    return photo.hide(resample(reference, photo.shape), UNDECIDED)

@@ -12,7 +12,7 @@ from segcore.files.work import Alteration
 from segcore.measuring.experiments import altered_shape
 from segcore.methods import SkinClusters
 from segcore.photo import resample
-from seglab.render import figures, markup
+from seglab.render import figures, markup, pictures
 from seglab.runtime import cache
 from seglab.state.photos import jpeg
 from seglab.state.results import Result, masked
@@ -42,7 +42,7 @@ def _trial(result: Result, alteration: Alteration) -> tuple[bytes, bytes, tuple[
         overlap = segcore.score_mask(resample(mask, shape), first).iou
         share = np.count_nonzero(mask) / altered.visible_pixels
         picture = jpeg(altered.sampled(max(size)))
-        return picture, segcore.mask_png(resample(mask, size)), altered.shape, share, overlap
+        return picture, pictures.mask(resample(mask, size)), altered.shape, share, overlap
 
 
 def comparison(session: Session) -> Markup:
@@ -58,7 +58,10 @@ def comparison(session: Session) -> Markup:
         figures.mask(result, f"First mask · {markup.percent(result.small.share)}{clusters}"),
         markup.figure(mask, "The new mask", f"New mask · {markup.percent(share)}{clusters}"),
     ]
-    return markup.tag("b", f"Overlap of the two masks (IoU): {overlap:.3f}") + markup.gallery(three, 3)
+    verdict = f"Overlap of the two masks (IoU): {overlap:.3f}"
+    return markup.tag(
+        "b", verdict if share or result.small.share else "Both masks are empty, so they have no overlap."
+    ) + markup.gallery(three, 3)
 
 
 def what_if(session: Session) -> None:

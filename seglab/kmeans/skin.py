@@ -4,7 +4,7 @@ import streamlit as st
 from markupsafe import Markup
 
 import segcore
-from seglab.render import charts, figures, markup
+from seglab.render import charts, figures, markup, pictures
 from seglab.state import results
 from seglab.state.photos import Source
 from seglab.state.session import Session
@@ -146,7 +146,7 @@ def best_mask(session: Session) -> None:
                 session.act_on_photo("correct"),
                 session.source.preview.shape,
                 dots=dots,
-                mask=segcore.mask_png(best.small.mask),
+                mask=pictures.mask(best.small.mask),
             ),
             controls.row(
                 controls.download("Mask", session.name, "mask", method="best"),

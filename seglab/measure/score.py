@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ import streamlit as st
 import segcore
 from segcore import ColorTable, Gaussian, Histogram, Model, Verdict
 from segcore.colors import SLAB
+from segcore.measuring.scoring import BACKGROUND, OBJECT, UNDECIDED
 from segcore.photo import resample
 from segcore.threads import slices
 from seglab.render import charts, markup, pictures
@@ -44,12 +45,53 @@ class Sweep:
     select: Callable[[np.ndarray], np.ndarray]
 
 
-def _read(source: Source, file: File) -> Reference:
-    size = source.preview.photo.shape
-    with fetch(file.id).file.open() as opened, source.full_size("Reading the reference") as photo:
-        make_room(segcore.memory_to_read(opened))
-        reference = segcore.reference_mask(segcore.read_photo(opened), photo)
-        wanted, unwanted = reference == 255, reference == 0
+ROLES = {OBJECT: "Object", BACKGROUND: "Background", UNDECIDED: "Not scored"}
+MOST_LISTED = 12
+
+
+def _labels(file: File) -> segcore.Labels:
+    def read() -> segcore.Labels:
+        with (
+            fetch(file.id).file.open() as opened,
+            queues.pixel_work.turn(),
+            status.working("Reading the reference"),
+        ):
+            make_room(segcore.memory_to_read(opened))
+            return segcore.find_labels(segcore.read_photo(opened))
+
+    return cache.remember(("labels", file.id), read)
+
+
+def _choose_roles(session: Session, file: File) -> tuple[int, ...]:
+    """Show the labels with their guessed roles. Many with one guess, such as cells, are listed as one."""
+    found = cache.remember(("label list", file.id), lambda: replace(_labels(file), index=np.empty(0)))
+    groups: dict[object, list[int]] = {}
+    for number, role in enumerate(found.guess):
+        groups.setdefault(number if len(found.guess) <= MOST_LISTED else f"all {role}", []).append(number)
+    roles, rows, total = list(found.guess), [], sum(label.pixels for label in found.labels)
+    for group, members in groups.items():
+        name, first = f"role {file.id} {group}", found.labels[members[0]]
+        role = session.state.viewing(name, found.guess[members[0]])
+        for number in members:
+            roles[number] = role
+        title = first.name if len(members) == 1 else f"{len(members):,} numbered labels"
+        share = markup.percent(sum(found.labels[number].pixels for number in members) / total)
+        choice = controls.choice(f"{title} is", controls.view(name), ROLES, role, hide_label=True)
+        rows.append(
+            controls.row(choice, markup.tag("span", markup.swatch(first.color), f"{title} · {share}"))
+        )
+    doubt = markup.notice(
+        "This file does not say which label is the object. Check the guess below.", "warning"
+    )
+    layout.panel("roles", doubt * (not found.is_sure and tuple(roles) == found.guess), *rows)
+    return tuple(roles)
+
+
+def _read(source: Source, file: File, roles: tuple[int, ...]) -> Reference:
+    size, labels = source.preview.photo.shape, _labels(file)
+    with source.full_size("Reading the reference", bytes_per_pixel=4) as photo:
+        reference = labels.reference(photo, roles)
+        wanted, unwanted = reference == OBJECT, reference == BACKGROUND
         sides = photo.colors_under(wanted), photo.colors_under(unwanted)
         return Reference(sides, (np.packbits(wanted), np.packbits(unwanted)), resample(reference, size))
 
@@ -110,16 +152,16 @@ def _results(session: Session) -> list[Result]:
 
 def score(session: Session) -> None:
     file = session.state.references.get(session.source.key)
-    about = "The right answer as a picture: the object white, the background black, mid-gray not scored."
+    about = "The right answer as a picture: a mask, a label image or a cut-out."
     upload = controls.upload("Reference mask for this photo", session.act_on_photo("set_reference"))
     layout.panel(
         "reference", controls.row(upload, controls.caption(f"Reference: {file.name}" if file else about))
     )
     if file is None:
         return
-    key = session.source.key, file.id
+    key = session.source.key, file.id, (roles := _choose_roles(session, file))
     reference, results = (
-        cache.remember(("reference", key), lambda: _read(session.source, file)),
+        cache.remember(("reference", key), lambda: _read(session.source, file, roles)),
         _results(session),
     )
     rows, errors = [], []

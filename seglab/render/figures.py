@@ -2,7 +2,6 @@
 
 from markupsafe import Markup
 
-import segcore
 from seglab.render import markup, pictures
 from seglab.state.photos import Source
 from seglab.state.results import Result
@@ -22,7 +21,7 @@ def overlay(result: Result, caption: object = None) -> Markup:
 
 
 def mask(result: Result, caption: object = None) -> Markup:
-    return markup.figure(segcore.mask_png(result.small.mask), f"{result.title}: mask", caption)
+    return markup.figure(pictures.mask(result.small.mask), f"{result.title}: mask", caption)
 
 
 def photo(source: Source) -> Markup:

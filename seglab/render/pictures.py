@@ -35,6 +35,11 @@ def data_uri(picture: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
+def mask(selected: np.ndarray) -> bytes:
+    """One bit a pixel, which is quicker to make and to send than a download's eight."""
+    return _encode(Image.fromarray(selected), "PNG", compress_level=1)
+
+
 def overlay(picture: bytes, mask: np.ndarray) -> bytes:
     """The selected pixels of a JPEG in their own colors, and the rest in a dim blue-gray."""
     photo = Image.open(io.BytesIO(picture))

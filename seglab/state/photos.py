@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -14,6 +14,7 @@ from PIL import Image
 import segcore
 from segcore import InputError
 from segcore.memory import free_memory
+from segcore.photo import Stored, adopt
 from seglab.runtime import cache, queues, server, status
 from seglab.runtime.files import Upload, store
 from seglab.runtime.visits import current_task
@@ -30,6 +31,7 @@ class Preview:
     table: segcore.ColorTable  # of the full-size photo, so that every share is exact
     photo: segcore.Photo  # true pixels, so that its masks are samples of the full-size ones
     picture: bytes  # a smooth JPEG of the same size
+    middle: tuple[int, int]  # the row and column of a visible pixel near the middle
 
 
 @dataclass(frozen=True)
@@ -102,15 +104,31 @@ class Source:
         with self.briefly() as photo:
             small = photo.sampled(PREVIEW_SIDE)
             _ = small.table  # made now, so that the cache weighs it
-            preview = Preview(photo.shape, photo.notes, photo.table, small, jpeg(photo.reduced(PREVIEW_SIDE)))
+            preview = Preview(
+                photo.shape,
+                photo.notes,
+                photo.table,
+                small,
+                jpeg(photo.reduced(PREVIEW_SIDE)),
+                _middle(photo),
+            )
         with suppress(OSError):  # a full disk costs only time
             store.put(f"preview of {self.digest}", pickle.dumps(preview, protocol=5))
         return preview
 
 
+def _middle(photo: segcore.Photo) -> tuple[int, int]:
+    def nearest(visible: Any) -> int:
+        places = np.flatnonzero(visible)
+        return int(places[abs(places - len(visible) // 2).argmin()])
+
+    row = nearest(photo.visible[:, 0] if photo.opaque else photo.visible.any(axis=1))
+    return row, nearest(photo.visible[row])
+
+
 def _thawed(preview: Preview) -> Preview:
     """Pickling spells out an opaque photo's `visible`."""
-    preview.photo.visible = segcore.photo.adopt(preview.photo.rgb, preview.photo.visible).visible
+    preview.photo.visible = adopt(preview.photo.rgb, preview.photo.visible).visible
     return preview
 
 
@@ -132,6 +150,7 @@ def _decode(file: IO[bytes]) -> segcore.Photo:
     with status.working("Reading the photo"):
         make_room(segcore.memory_to_read(file))
         photo = segcore.read_photo(file)
+        photo.stored = Stored()  # only a reference mask needs it
         # Both stay with the photo, so they are made before the cache weighs it.
         _ = photo.table, photo.reduced(PREVIEW_SIDE)
         return photo

@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from segcore import InputError, Marks, Model, Page
 from segcore.methods import Clustering
 from seglab.state.photos import Source
@@ -66,15 +64,7 @@ class Session:
     def chosen_pixel(self, source: Source | None = None) -> tuple[int, int]:
         """The row and column last clicked, or else the visible pixel nearest the middle."""
         source = source or self.source
-        if pixel := self.state.marks(source.digest).pixel:
-            return pixel
-        shape, small = source.preview.shape, source.preview.photo
-        places = np.empty((0, 2), int) if small.opaque else np.argwhere(small.visible)
-        if not len(places):
-            return shape[0] // 2, shape[1] // 2
-        size = np.array(small.shape)
-        row, column = (2 * places[abs(places - size // 2).sum(axis=1).argmin()] + 1) * shape // (2 * size)
-        return int(row), int(column)
+        return self.state.marks(source.digest).pixel or source.preview.middle
 
     def act(self, do: str, **details: object) -> dict[str, object]:
         """An action on this page, for a control to send."""

@@ -20,7 +20,7 @@ FILE = ("blocks.png", encoded(PIXELS))
 
 
 def mask(page, index=1):
-    return decoded(page.download("Mask", index)[1])
+    return decoded(page.download("Mask", index)[1], "1")
 
 
 def patch_bounds(page):

@@ -47,14 +47,14 @@ def test_a_teacher_shows_the_arithmetic_of_a_pixel(visit):
 
 def test_a_student_hands_in_a_report_and_a_script(visit, tmp_path):
     page = visit(KMEANS).upload(FILE)
-    mask = decoded(page.download("Mask")[1])
+    mask = decoded(page.download("Mask")[1], "1")
     assert "Overlap of the two masks" in page.press("What if").text and "Colors in common" in page.text
     assert "480,000" in page.press("Cost").text
     page.press("Hand in").page.get_by_role("textbox", name="Your notes").fill("<b>Blue</b> is easy")
     (tmp_path / "report.html").write_bytes(page.download("Report")[1])  # with no pause after typing
     (tmp_path / FILE[0]).write_bytes(FILE[1])
     subprocess.run([sys.executable, "-"], input=page.download("Script")[1], cwd=tmp_path, check=True)
-    assert (decoded((tmp_path / "mask.png").read_bytes()) == mask).all()
+    assert (decoded((tmp_path / "mask.png").read_bytes(), "1") == mask).all()
     page.page.context.set_offline(True)
     page.page.goto((tmp_path / "report.html").as_uri())
     assert "<b>Blue</b> is easy" in page.page.inner_text("body")
@@ -66,7 +66,7 @@ def test_a_student_hands_in_a_report_and_a_script(visit, tmp_path):
 
 def test_a_lab_user_measures_batches_and_comes_back(visit):
     page = visit(CHROMATICITY).upload(FILE).drag((0.3, 0.3), (0.5, 0.7)).slide("Density over", -5)
-    mask = decoded(page.download("Mask")[1])
+    mask = decoded(page.download("Mask")[1], "1")
     page.press("Measure").drag((0.1, 0.1), (0.6, 0.1), on=".pointer")
     assert "Real area" not in page.text
     region = rows_of(page.fill("Real length", "40").download("CSV"))[0]
@@ -77,7 +77,7 @@ def test_a_lab_user_measures_batches_and_comes_back(visit):
     table = rows_of(page.download("Table (CSV)"))
     assert [row["area_px"] for row in table] == [str(mask.sum()), "", str(mask.sum())]
     archive = zipfile.ZipFile(io.BytesIO(page.download("Masks (ZIP)")[1]))
-    assert (decoded(archive.read(table[2]["mask"])) == np.rot90(mask)).all()
+    assert (decoded(archive.read(table[2]["mask"]), "1") == np.rot90(mask)).all()
 
     saved = page.press("Hand in").download("Save work")
     later = visit(CHROMATICITY).upload(OTHER).press("Hand in")
@@ -89,9 +89,9 @@ def test_a_lab_user_measures_batches_and_comes_back(visit):
     )
     assert rows_of(later.download("Table (CSV)"))[0]["area_px"] == str(mask.sum())
     later.press("Results")
-    assert (decoded(later.upload(FILE).download("Mask")[1]) == mask).all()
+    assert (decoded(later.upload(FILE).download("Mask")[1], "1") == mask).all()
     later.press("Move").drag((0.4, 0.5), (0.85, 0.5))
-    assert segcore.score_mask(decoded(later.download("Mask")[1]), ~DISK).iou > 0.99
+    assert segcore.score_mask(decoded(later.download("Mask")[1], "1"), ~DISK).iou > 0.99
 
 
 @pytest.mark.parametrize(("path", "methods"), [(CHROMATICITY, 3), (KMEANS, 4)])
@@ -99,8 +99,14 @@ def test_scoring_against_a_reference(visit, path, methods):
     page = visit(path).upload(FILE)
     if path == CHROMATICITY:
         page.drag((0.3, 0.3), (0.5, 0.7))
-    score = segcore.score_mask(decoded(page.download("Mask")[1]), DISK)
+    score = segcore.score_mask(decoded(page.download("Mask")[1], "1"), DISK)
     assert "not a mask" in page.press("Score").upload(FILE, to="Reference").text
+    assert (
+        "Check the guess"
+        in page.upload(("ilastik.png", encoded(2 - DISK.astype(np.uint8))), to="Reference").text
+    )
+    assert f"{score.iou:.3f}\t{score.precision:.3f}" in page.text
+    assert "marks no object" in page.press("Not scored").text
     page.upload(("truth.jpg", encoded(DISK, "JPEG")), to="Reference")
     assert f"{score.iou:.3f}\t{score.precision:.3f}\t{score.recall:.3f}\t{score.f1:.3f}" in page.text
     assert page.page.locator('img[alt$="errors"]').count() == methods
@@ -109,7 +115,7 @@ def test_scoring_against_a_reference(visit, path, methods):
 
 def test_a_click_corrects_the_best_skin_mask(visit):
     page = visit(KMEANS).upload(FILE).press("Best mask")
-    assert segcore.score_mask(decoded(page.download("Mask")[1]), DISK).iou > 0.95
+    assert segcore.score_mask(decoded(page.download("Mask")[1], "1"), DISK).iou > 0.95
     page.drag((0.4, 0.5), on=".st-key-correct .pointer")
-    assert decoded(page.download("Mask")[1])[DISK].mean() < 0.1
-    assert decoded(page.press("Undo click").download("Mask")[1])[DISK].mean() > 0.95
+    assert decoded(page.download("Mask")[1], "1")[DISK].mean() < 0.1
+    assert decoded(page.press("Undo click").download("Mask")[1], "1")[DISK].mean() > 0.95

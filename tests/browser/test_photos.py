@@ -27,14 +27,14 @@ def test_an_upload_goes_through_kmeans_to_a_skin_mask(visit):
     page = visit(KMEANS).upload(FILE)
     clusters = segcore.repetitive_kmeans(segcore.read_photo(FILE[1]), 5)
     name, data = page.download("Mask")
-    assert name == "hand_skin_k_5_mask.png" and (decoded(data) == clusters.skin_mask()).all()
-    assert (decoded(page.press("k = 2").download("Mask")[1]) == DISK).all()
+    assert name == "hand_skin_k5_mask.png" and (decoded(data, "1") == clusters.skin_mask()).all()
+    assert (decoded(page.press("k = 2").download("Mask")[1], "1") == DISK).all()
     assert (np.load(io.BytesIO(page.download("Maps", 2)[1]))["counts"] == clusters.count_maps()).all()
 
     page.press("k = 5").press("1").slide("Probability over", 0.2)
     expected = clusters.skin_mask([0, *clusters.suggested_skin], 0.2)
     page.press("Chromaticity").press("Repetitive k-means")
-    assert (decoded(page.download("Mask")[1]) == expected).all()
+    assert (decoded(page.download("Mask")[1], "1") == expected).all()
     assert page.slider("Probability over").input_value() == "0.2"
 
     page.drag((0.4, 0.5), on=".pointer")
@@ -74,13 +74,13 @@ def test_odd_photos_get_reasons(visit):
 
 @pytest.mark.parametrize("path", [CHROMATICITY, KMEANS])
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (200, 20_000), (90, 60)], ids=["one pixel", "panorama", "transparent"]
+    "shape", [(1, 1), (200, 20_000), (1000, 1000)], ids=["one pixel", "panorama", "transparent"]
 )
 def test_every_tab_holds_on_an_extreme_photo(visit, path, shape):
-    pixels, disk = scene(*shape)
-    page = visit(path).upload(
-        ("odd.png", encoded(np.dstack([pixels, disk * np.uint8(255)]) if shape == (90, 60) else pixels))
-    )
+    pixels = scene(*shape)[0]
+    if shape == (1000, 1000):  # two rows that the preview misses
+        pixels = np.dstack([pixels, np.isin(np.indices(shape)[0], (501, 504)) * np.uint8(255)])
+    page = visit(path).upload(("odd.png", encoded(pixels)))
     if path == CHROMATICITY:
         assert "% selected" in page.drag((0.3, 0.3), (0.6, 0.7)).text
     for title in page.tabs:
@@ -108,7 +108,7 @@ def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
     assert "% selected" in visit(KMEANS).upload(FILE).text  # another visitor is not held up
     page.fill("Runs", "2")  # the 4,000 runs would take many minutes
     clusters = segcore.repetitive_kmeans(segcore.Photo.from_array(noise), 5, 2)
-    assert (decoded(page.download("Mask")[1]) == clusters.skin_mask()).all()
+    assert (decoded(page.download("Mask")[1], "1") == clusters.skin_mask()).all()
 
     if not runs.is_visible():
         page.press("Settings")

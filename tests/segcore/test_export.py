@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import segcore
+from segcore.files.export import distinct_stems
 from tests.plain import decoded, encoded, scene
 
 PIXELS, DISK = scene(31, 43)
@@ -18,7 +19,13 @@ def rows_of(data):
 
 
 def test_a_mask_is_black_and_white():
-    assert (decoded(segcore.mask_png(DISK), "L") == DISK * 255).all()
+    image = Image.open(io.BytesIO(segcore.mask_png(DISK)))
+    assert image.mode == "L" and (np.asarray(image) == DISK * 255).all()
+
+
+def test_stems_are_numbered_only_where_they_would_clash():
+    names = ["001_a.jpg", "a.jpg", "A.png", "a_2.jpg", "a.jpg"]
+    assert distinct_stems(names) == ["001_a", "a", "A_3", "a_2", "a_4"]
 
 
 def test_a_cut_out_keeps_nothing_of_the_rest_and_no_metadata():
@@ -38,6 +45,7 @@ def test_maps_and_labels(runs):
     assert (saved["counts"] / runs == clusters.probability_maps()).all()
     labels = segcore.labels_png(PHOTO, clusters.solutions)
     assert (np.asarray(Image.open(io.BytesIO(labels))) == saved["counts"].argmax(axis=0)).all()
+    assert b"tRNS" not in labels and labels[24:26] == bytes([8, 3])  # else ImageJ opens it as RGB
     assert len(np.unique(decoded(labels, "RGB").reshape(-1, 3), axis=0)) == 3
 
 
@@ -70,5 +78,5 @@ def test_a_batch_goes_on_past_a_bad_file_and_keeps_namesakes_apart():
     assert table[0]["area_mm2"] == str(4 * DISK.sum())
     assert table[1]["file"] == "'=bad.pdf" and "PDF" in table[1]["error"]
     archive = zipfile.ZipFile(io.BytesIO(segcore.batch_zip(rows)))
-    assert archive.namelist() == [table[0]["mask"], table[2]["mask"]] == ["001_a_mask.png", "003_a_mask.png"]
-    assert (decoded(archive.read("003_a_mask.png")) == DISK[:10]).all()
+    assert archive.namelist() == [table[0]["mask"], table[2]["mask"]] == ["a_mask.png", "a_2_mask.png"]
+    assert (decoded(archive.read("a_2_mask.png"), "1") == DISK[:10]).all()

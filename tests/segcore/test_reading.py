@@ -9,23 +9,12 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from segcore import InputError, read_photo
-from segcore.files import reading
-from segcore.files.reading.profiles import icc_profile
+from segcore.files.reading import upright
 from segcore.memory import free_memory
+from tests.files import icc_profile, png
 from tests.plain import encoded, scene
 
 PIXELS = scene(48, 64)[0]
-
-
-def png(width, height, depth, color_type, rows, key=b""):
-    """Kinds of PNG that Pillow reads and cannot write."""
-    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))]
-    chunks += [(b"tRNS", key)] * bool(key)
-    chunks += [(b"IDAT", zlib.compress(b"".join(b"\0" + row for row in rows))), (b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-        for name, body in chunks
-    )
 
 
 def words(*values):
@@ -60,7 +49,7 @@ def test_every_format_whatever_the_name(kind, options, slack, tmp_path):
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG", "WEBP"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_comes_out_upright(kind, orientation, monkeypatch):
-    monkeypatch.setattr(reading, "STRIP_PIXELS", 500)
+    monkeypatch.setattr(upright, "STRIP_PIXELS", 500)
     stored = Image.fromarray(PIXELS)
     if kind != "JPEG":
         stored.putalpha(Image.fromarray(np.tri(48, 64, dtype=np.uint8) * 255))
@@ -153,8 +142,8 @@ def test_deep_gray_keeps_its_gradient(values, dtype, levels, stretched):
 def test_twelve_bits_in_a_sixteen_bit_color_or_alpha_file_are_stretched():
     color = read_photo(png(2, 1, 16, 2, [words(4095, 1365, 273, 273, 273, 273)]))
     assert color.rgb[0].tolist() == [[255, 85, 17], [17, 17, 17]] and "stretched" in color.notes[0]
-    gray = read_photo(png(3, 1, 16, 4, [words(4095, 65535, 1365, 65535, 9, 0)]))
-    assert gray.rgb[0, :2, 0].tolist() == [255, 85] and gray.visible.tolist() == [[True, True, False]]
+    gray = read_photo(png(4, 1, 16, 4, [words(4095, 65535, 1365, 65535, 0, 9, 60000, 0)]))
+    assert gray.rgb[0, :2, 0].tolist() == [255, 85] and gray.visible.tolist() == [[True, True, True, False]]
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF"])
@@ -175,7 +164,7 @@ BAD_FILES = {
     "empty": b"",
     "PDF": b"%PDF-1.7 ...",
     "not an image": b"Dear teacher,",
-    "TIFF is": b"II*\0\x08\0\0\0",
+    "cut short": b"II*\0\x08\0\0\0",
     "RAW file": encoded(PIXELS, "TIFF", tiffinfo={50706: b"\1\4\0\0"}),
     "camera RAW": b"\0\0\0\x18ftypcrx \0\0\0\1",
     "transparent": encoded(np.zeros((2, 2, 4), np.uint8)),
