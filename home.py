@@ -4,7 +4,7 @@ import streamlit as st
 
 from seglab import frame
 
-message = frame.header("Color Segmentation Lab")
+message, places = frame.header("Color Segmentation Lab")
 
 st.title("Color Segmentation Lab", anchor=False)
 st.write(
@@ -27,5 +27,8 @@ with kmeans:
     frame.picture("home_kmeans.jpg", "A hand, one of its probability maps, and its skin selected")
     st.write("Cluster the colors 100 times. The runs vote on every pixel, giving heat maps and a skin mask.")
     st.page_link(frame.KMEANS_PAGE, label="**Find skin with k-means**", icon=":material/arrow_forward:")
+st.page_link(
+    frame.MEASURE_PAGE, label="**Measure areas, score a mask, or run a batch**", icon=":material/straighten:"
+)
 
-frame.keep_up(message)
+frame.keep_up(message, places)

@@ -25,7 +25,7 @@ PATIENCE_MS = 120_000  # the very first start compiles
 _IS_QUIET = """quiet => {
     const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
     const loading = '[data-testid="stSkeleton"], ' +
-        '.st-key-canvas:not(:has(canvas)), .st-key-inbox:not(:has(.banner))';
+        '.stage:not(:has(.upper-canvas)), body[data-painting="true"], .st-key-inbox:not(:has(.banner))';
     if (!document.querySelector(app) || document.querySelector(`${loading}, body[data-busy="true"]`))
         window.busyAt = performance.now();
     return performance.now() - (window.busyAt ??= performance.now()) > quiet;
@@ -202,4 +202,4 @@ class Visit:
 
     @property
     def tabs(self) -> list[str]:
-        return self.page.locator(".tabs label").all_inner_texts()
+        return self.page.locator("[role=tab]").all_inner_texts()

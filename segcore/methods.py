@@ -88,7 +88,7 @@ class CutOut(_FromPatches):
     touched_only: bool
     fill_holes: bool
     drop_specks: bool
-    title = "Best mask"
+    title = "Edge-aware cut-out"
 
     @property
     def options(self) -> dict[str, bool]:
@@ -131,7 +131,7 @@ class SkinClusters(Method):
 @dataclass(frozen=True)
 class FindSkin(Method):
     corrections: tuple[tuple[int, int, bool], ...] = ()
-    title = "Best mask"
+    title = "Skin finder"
 
     def mask(self, photo: Photo) -> np.ndarray:
         return find_skin(photo, corrections=self.corrections)

@@ -1,5 +1,7 @@
 """Fitted colors with their threshold: the one kind of thing that is saved and carried to other photos."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +36,20 @@ class Model:
         if isinstance(self.fitted, Solutions):
             return Verdict.of(self.fitted.votes(colors), self.fitted.runs).is_skin(self.skin, self.threshold)
         return self.fitted.selects(colors, self.threshold)
+
+    def ranks(self, colors: np.ndarray, thresholds: Sequence[float]) -> np.ndarray:
+        """For each of (n, 3) colors, how many of some rising thresholds it passes."""
+        fitted = self.fitted
+        if isinstance(fitted, Solutions):
+            return self.verdict_ranks(Verdict.of(fitted.votes(colors), fitted.runs), thresholds)
+        if isinstance(fitted, Gaussian):
+            return np.searchsorted([math.log10(x) for x in thresholds], fitted.log10_density_of(colors))
+        return np.searchsorted(thresholds, fitted.count_of(colors))
+
+    def verdict_ranks(self, verdict: Verdict, thresholds: Sequence[float]) -> np.ndarray:
+        """`ranks`, where the runs have voted already."""
+        by_votes = np.searchsorted(thresholds, np.arange(verdict.runs + 1) / verdict.runs)
+        return by_votes[verdict.votes] * np.isin(verdict.cluster, self.skin)
 
     def mask(self, photo: Photo) -> np.ndarray:
         """Bool (h, w), for any photo."""

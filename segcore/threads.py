@@ -20,6 +20,7 @@ Progress = Callable[[float], object]
 """Told the finished fraction, in the caller's thread. An exception raised in it cancels the work."""
 
 PIXELS_WORTH_A_THREAD = 400_000
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -27,12 +28,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     A kernel calls only kernels of its own file: Numba's cache does not notice edits to other files.
     """
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return numba.njit(cache=True, **_OPTIONS)(function)
 
 
 def rough_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose floating-point steps may be fused or reordered. Its callers allow for the rounding."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function)
+    return numba.njit(cache=True, **_OPTIONS, fastmath=True)(function)
 
 
 def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:

@@ -1,33 +1,36 @@
 """Every file that a visitor can download. Each maker writes one from a session, and gives its name."""
 
 import shutil
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable
 from typing import IO
 
-from markupsafe import Markup
+import numpy as np
 
 import segcore
 from segcore import Verdict
 from segcore.files import batch as batch_files
 from segcore.files import export
+from segcore.photo import adopt
+from segcore.threads import in_threads, slices
 from seglab.chromaticity import report as chromaticity
-from seglab.exercise import script, what_if
+from seglab.exercise import hand_in, outline, script
 from seglab.kmeans import report as kmeans
 from seglab.measure import batch, regions
-from seglab.render import markup, report
-from seglab.state import results, saving
+from seglab.render import sheets
+from seglab.runtime import queues, status
+from seglab.state import fabric, results, saving
+from seglab.state.photos import Source
 from seglab.state.results import Result
 from seglab.state.session import Session
 
 File = IO[bytes]
-REPORTS = {
-    "chromaticity": ("Chromaticity segmentation", chromaticity.sections),
-    "kmeans": ("Repetitive k-means", kmeans.sections),
-}
+EXERCISES = {"chromaticity": chromaticity.EXERCISE, "kmeans": kmeans.EXERCISE}
+COLORS = 2**24
 
 
 def _name(result: Result, ending: str) -> str:
-    method = segcore.safe_stem(result.title.lower().replace("k = ", "k").removesuffix(" mask"))
+    method = segcore.safe_stem(result.title.lower().replace("k = ", "k").removesuffix(" cut-out"))
     return result.source.file_name(f"{method}_{ending}")
 
 
@@ -82,17 +85,57 @@ def batch_csv(session: Session, file: File) -> str:
 
 
 def report_html(session: Session, file: File) -> str:
-    title, own_sections = REPORTS[session.name]
-
-    def sections() -> Iterator[Markup]:
-        if notes := session.page.notes:
-            yield report.section("Notes", lambda: [markup.tag("div", notes, kind="notes")])
-        yield from own_sections(session)
-        yield report.section("An altered photo", lambda: [what_if.comparison(session)])
-        yield report.section("Measurements", lambda: regions.summary(session))
-
-    report.write(file, title, sections())
+    hand_in.write_report(EXERCISES[session.name], session, file)
     return session.source.file_name("report.html")
+
+
+def _figure_name(entry: outline.Entry) -> str:
+    return f"figure_{entry.number:02}_{entry.figure.name}.png"
+
+
+def figure_png(session: Session, file: File, figure: str) -> str:
+    for entry in outline.all_entries(EXERCISES[session.name], session):
+        if entry.id == figure:
+            file.write(sheets.png(entry.figure))
+            return session.source.file_name(_figure_name(entry))
+    raise segcore.InputError("That figure is no longer in the report.")
+
+
+def figures_zip(session: Session, file: File) -> str:
+    with zipfile.ZipFile(file, "w") as archive:
+        for entry in outline.all_entries(EXERCISES[session.name], session):
+            archive.writestr(_figure_name(entry), sheets.png(entry.figure))
+    return session.source.file_name("figures.zip")
+
+
+def color_table(session: Session, file: File, method: str) -> str:
+    """One bit for each color, by R + 256 G + 65536 B, for the live camera to look up."""
+    model = session.result(method).model
+
+    def bits(part: slice) -> bytes:
+        colors = np.arange(part.start, part.stop, dtype="<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+        return np.packbits(model.selects(colors), bitorder="little").tobytes()
+
+    with (
+        queues.color_work(COLORS, results.repeats_of(model)).turn(),
+        status.working("Judging every color") as progress,
+    ):
+        file.writelines(in_threads(bits, slices(COLORS, 2**16), progress))
+    return "colors.bits"
+
+
+def _part_png(source: Source, part: tuple[slice, slice]) -> bytes:
+    with source.full_size("Making the photo's file", bytes_per_pixel=5) as photo:
+        return segcore.cutout_png(cut := adopt(photo.rgb[part], photo.visible[part]), cut.visible)
+
+
+def crop(session: Session, file: File, digest: str, window: dict[str, float], shape: fabric.Shape) -> str:
+    source, (box,) = session.state.source(digest), fabric.to_patches([shape], fabric.Window(**window))
+    corner, far = box.outline().min(axis=0).round(), box.outline().max(axis=0).round()
+    file.write(
+        _part_png(source, fabric.Window(*corner, *np.maximum(far - corner, 1)).part(source.preview.shape))
+    )
+    return source.file_name("crop.png")
 
 
 def work(session: Session, file: File) -> str:
@@ -108,15 +151,19 @@ def python_script(session: Session, file: File) -> str:
 
 
 def photo_file(session: Session, file: File) -> str:
-    with session.source.open() as original:
-        shutil.copyfileobj(original, file)
-    return session.source.name
+    """The file that the script reads."""
+    if script.needs_copy(session.source):
+        file.write(_part_png(session.source, np.s_[:, :]))
+    else:
+        with session.source.open() as original:
+            shutil.copyfileobj(original, file)
+    return script.photo_name(session.source)
 
 
 MAKERS: dict[str, Callable[..., str]] = {
     maker.__name__: maker
     for maker in (
         *(mask, cutout, maps, labels, regions_csv, batch_masks, batch_csv),
-        *(report_html, work, python_script, photo_file),
+        *(report_html, figure_png, figures_zip, work, python_script, photo_file, color_table, crop),
     )
 }

@@ -7,23 +7,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from seglab.runtime import hooks, server, status
+from seglab.runtime import hooks, server
 from seglab.ui import assets
 
 if TYPE_CHECKING:
     from seglab.state.session import Session
 
 CHROMATICITY_PAGE, KMEANS_PAGE = "pages/1_Chromaticity.py", "pages/2_Repetitive_k-means.py"
+MEASURE_PAGE = "pages/3_Measure.py"
+Places = tuple[DeltaGenerator, DeltaGenerator]  # for the work's buttons, and for notices
 _CONTENT_STYLE = (Path(__file__).with_name("render") / "content.css").read_text(encoding="utf-8")
-_START_OVER = (
-    '<button type="button" class="button plain" data-act="{}" data-kind="start over" data-icon="restart_alt" '
-    'data-confirm="Erase all photos and work from this browser?">Start over</button>'
-)
 
 
-def header(title: str) -> object:
-    """Gives the browser's message, if that is what began this run."""
+def header(title: str) -> tuple[object, Places]:
+    """Gives the browser's message, if that is what began this run, and places for what it answers."""
     hooks.distrust_old_messages()
     # An emoji or Material icon here would be fetched from another host.
     st.set_page_config(title, assets.text("icon.svg"), layout="wide")
@@ -32,32 +31,28 @@ def header(title: str) -> object:
         st.page_link("home.py", label="**Color Segmentation Lab**", icon=":material/palette:")
         st.page_link(CHROMATICITY_PAGE, label="Chromaticity", icon=":material/draw:")
         st.page_link(KMEANS_PAGE, label="Repetitive k-means", icon=":material/back_hand:")
-        assets.component("panel")(key="start-over", data={"html": _START_OVER}, width="content")
-    return assets.component("inbox")(key="inbox", on_message_change=lambda: None).message
+        st.page_link(MEASURE_PAGE, label="Measure", icon=":material/straighten:")
+        buttons = st.container(width="content", key="work")
+    message = assets.component("inbox")(key="inbox", on_message_change=lambda: None).message
+    return message, (buttons, st.container(key="messages"))
 
 
 @contextmanager
 def page(title: str, name: str) -> Iterator["Session"]:
     """Around the whole of a page that shows the visitor's work."""
-    message = header(title)
+    message, places = header(title)
     from seglab import visitor
 
-    with visitor.answering(message, name) as session:
-        if not server.kernels_ready.is_set():
-            with status.working(
-                "Compiling the fast code. The very first start takes about 15 seconds"
-            ) as update:
-                while not server.kernels_ready.wait(0.1):
-                    update()
-        visitor.show_notices(session.state)
+    with visitor.answering(message, name, places) as session:
+        server.wait_for_kernels(session.name)
         yield session
 
 
-def keep_up(message: object) -> None:
+def keep_up(message: object, places: Places) -> None:
     """End a page that shows no work. Uploads and downloads go on behind it."""
     from seglab import visitor
 
-    with visitor.answering(message, ""):
+    with visitor.answering(message, "", places):
         pass
 
 

@@ -11,7 +11,7 @@ from seglab import downloads
 from seglab.measure import batch
 from seglab.render.markup import NO_MEMORY
 from seglab.runtime import server, status
-from seglab.runtime.files import TempFile
+from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Product, Visit
 from seglab.state import library, saving
 from seglab.state.photos import Source, fetch
@@ -35,7 +35,7 @@ def commit(visit: Visit, state: State, page: str = "") -> None:
         for name, files in state.batches.items():
             session = Session(state, name)
             # Out of sight, a batch goes on as it was begun, and does not start again at every stroke.
-            if (name == page and session.tab == "Batch") or files != before.batches.get(name):
+            if (page == "measure" and batch.is_on_screen(session)) or files != before.batches.get(name):
                 wanted[batch.job_key(session)] = partial(batch.run, visit, session)
             else:
                 wanted |= {key: job.work for key, job in visit.jobs.items() if batch.is_job_of(key, name)}
@@ -78,7 +78,7 @@ def _read(visit: Visit, arrival: Arrival, job: Job) -> None:
             work = segcore.open_work(fetch(file.id).file.open().read())
         else:
             source = Source.arriving(file.name, file.id)
-            server.kernels_ready.wait()
+            server.wait_for_kernels("colors")
             _ = source.preview
         _finish(visit, job, settle)
     except Exception as error:
@@ -89,11 +89,13 @@ def _make(visit: Visit, download: Download, job: Job) -> None:
     try:
         made = TempFile()
         with status.working("Preparing the download"), made.open() as file:
-            server.kernels_ready.wait()
+            server.wait_for_kernels(download.page)
             name = downloads.MAKERS[download.what](
                 Session(download.state, download.page), file, **download.options
             )
-        job.result = Product(name, made)
+        if download.what == "crop":  # it comes back as an upload of this id, which then need not travel
+            store.put(download.id, made.read_at(0, made.size))
+        job.result = Product(download.what, name, made)
     except Exception as error:
         problem = f"There is no file to download. {_reason(error)}"
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from seglab import jobs
 from seglab.render.markup import tag
@@ -15,12 +16,13 @@ from seglab.state import actions, state
 from seglab.state.session import Session
 from seglab.state.state import State
 from seglab.ui import assets, controls, layout
+from seglab.ui.methods import measured_page
 
 GREETING_SECONDS = 60
 
 
 @contextmanager
-def answering(message: Any, page: str) -> Iterator[Session]:
+def answering(message: Any, page: str, places: tuple[DeltaGenerator, DeltaGenerator]) -> Iterator[Session]:
     reply: dict[str, object] = {
         "run": secrets.token_hex(4),
         "build": assets.build(),
@@ -51,7 +53,16 @@ def answering(message: Any, page: str) -> Iterator[Session]:
             reply |= {"state": state.to_text(current), "files": sorted(current.file_ids()), "blank": is_blank}
         st.session_state["token"], st.session_state["actions"] = visit.token, current.actions
         assets.component("reply")(key="reply", data=reply)
-        yield Session(current, page)
+        if message:
+            st.session_state["narrow"] = bool(message.get("narrow"))
+        # A page with no work of its own stands for the one whose mask is measured.
+        name = page if page in current.work.pages else measured_page(current)
+        session = Session(current, name, st.session_state.get("narrow", False))
+        with places[0]:
+            _show_work_buttons(session)
+        with places[1]:
+            _show_notices(current)
+        yield session
 
 
 def _visit_of(message: Any) -> Visit | None:
@@ -69,7 +80,19 @@ def _stop_if_superseded() -> None:
     st.session_state.get("token")
 
 
-def show_notices(current: State) -> None:
+def _show_work_buttons(session: Session) -> None:
+    question = "Erase all photos and work from this browser?"
+    buttons = (
+        controls.download("Save work", session.name, "work", style="plain"),
+        controls.upload("Open work", session.act("upload", purpose="work"), style="plain"),
+        controls.button(
+            "Start over", {}, kind="start over", icon="restart_alt", style="plain", confirm=question
+        ),
+    )
+    layout.panel("work-buttons", controls.row(*buttons), width="content")
+
+
+def _show_notices(current: State) -> None:
     def line(text: str, kind: str, *buttons: object) -> object:
         return tag("div", tag("span", text), *buttons, kind=f"notice row {kind}")
 

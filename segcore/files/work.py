@@ -21,7 +21,7 @@ from segcore.spaces import SPACES
 
 LOG10_THRESHOLDS = (-40.0, 6.0)
 # Far beyond what a hand draws, and small enough for a browser to store and for a server to share.
-MAX_PHOTOS, MAX_MARKS, MAX_POINTS, MAX_CORNERS, MAX_NOTES = 500, 2_000, 100_000, 100, 200_000
+MAX_PHOTOS, MAX_MARKS, MAX_POINTS, MAX_CORNERS, MAX_NOTES, MAX_PINS = 500, 2_000, 100_000, 100, 200_000, 40
 
 
 @dataclass(frozen=True)
@@ -148,6 +148,28 @@ class Alteration:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """A result of some `kind`, with all that it was made from, and the `question` that it stands under."""
+
+    id: str
+    kind: str
+    question: str
+    caption: str
+    settings: ChromaticitySettings | KMeansSettings
+    photos: tuple[str, ...]
+    shown: int
+    alteration: Alteration
+    marks: dict[str, Marks]
+    table: tuple[
+        tuple[str, ...], ...
+    ] = ()  # numbers that need a file which work does not hold, such as scores
+
+    def __post_init__(self) -> None:
+        checks.integer("shown", self.shown, 0, len(self.photos) - 1)
+        _check_limit("cells in a pinned table", sum(map(len, self.table)), 1000)
+
+
+@dataclass(frozen=True)
 class Page:
     """One page's work. `models`, by method, are those that the shown photo gave when it was saved."""
 
@@ -157,10 +179,19 @@ class Page:
     notes: str = ""
     alteration: Alteration = Alteration()
     models: dict[str, Model] = field(default_factory=dict)
+    texts: dict[str, str] = field(
+        default_factory=dict
+    )  # the report's name, title, date, and answers by question
+    pins: tuple[Pin, ...] = ()
 
     def __post_init__(self) -> None:
         checks.integer("shown", self.shown, 0, max(0, len(self.photos) - 1))
-        _check_limit("characters of notes", len(checks.instance("notes", self.notes, str)), MAX_NOTES)
+        written = [checks.instance("notes", self.notes, str), *self.texts, *self.texts.values()]
+        written += [pin.caption for pin in self.pins]
+        _check_limit("characters of text on a page", sum(map(len, written)), MAX_NOTES)
+        _check_limit("pins on a page", len(self.pins), MAX_PINS)
+        for pin in self.pins:
+            checks.instance("A pin's settings", pin.settings, type(self.settings))
         for name in self.models:
             checks.choice("A model's method", name, self.settings.METHODS)
 
@@ -182,8 +213,9 @@ class Work:
         checks.choice("page", self.page, checks.instance("pages", self.pages, dict))
         for name, page in self.pages.items():
             checks.instance("settings", page.settings, PAGES[checks.choice("A page", name, PAGES)])
-        patches = [patch for marks in self.marks.values() for patch in marks.patches]
-        clicks = sum(len(marks.corrections) for marks in self.marks.values())
+        pinned = [marks for page in self.pages.values() for pin in page.pins for marks in pin.marks.values()]
+        patches = [patch for marks in (*self.marks.values(), *pinned) for patch in marks.patches]
+        clicks = sum(len(marks.corrections) for marks in (*self.marks.values(), *pinned))
         corners = [len(patch.points) for patch in patches if patch.shape == "polygon"]
         _check_limit("photos", len(self.names.keys() | self.marks.keys()), MAX_PHOTOS)
         _check_limit("patches and clicks", len(patches) + clicks, MAX_MARKS)
@@ -204,7 +236,7 @@ class Work:
 
     @property
     def model(self) -> Model:
-        """The chosen method's model. A best mask has none, and the page's first stands in for it."""
+        """The chosen method's model. A spatial method has none, and the page's first stands in for it."""
         models = self.pages[self.page].models
         for name in (self.settings.method, *self.settings.METHODS):
             if name in models:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segcore.colors import ColorTable
-from segcore.kmeans.lloyd import BOX, TILE, Boxes
+from segcore.kmeans.lloyd import BOX, TILE, Boxes, empty_boxes
 from segcore.threads import frozen, kernel
 
 
@@ -11,12 +11,7 @@ def pack_boxes(table: ColorTable) -> tuple[Boxes, int]:
     """The boxes, and the sum over all pixels of R² + G² + B²."""
     ends = _box_ends(frozen(table.codes), BOX)
     tiles = -(-len(ends) // TILE)  # the last tile is filled up with empty boxes
-    boxes = Boxes(
-        levels=np.zeros((tiles * TILE, 3 * BOX), np.uint8),
-        weights=np.zeros((tiles * TILE, BOX), np.uint32),
-        totals=np.zeros((tiles, 4 * TILE), np.int64),
-        bounds=np.zeros((tiles, 6 * TILE), np.float32),
-    )
+    boxes = empty_boxes(tiles)
     return boxes, _fill(table.colors, table.counts, ends, *boxes)
 
 

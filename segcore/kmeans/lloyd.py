@@ -39,6 +39,15 @@ class Memo(NamedTuple):
     steps_left: np.ndarray  # int64 (rows,); 0 while the ending is unknown or unusable
 
 
+def empty_boxes(tiles: int) -> Boxes:
+    return Boxes(
+        levels=np.zeros((tiles * TILE, 3 * BOX), np.uint8),
+        weights=np.zeros((tiles * TILE, BOX), np.uint32),
+        totals=np.zeros((tiles, 4 * TILE), np.int64),
+        bounds=np.zeros((tiles, 6 * TILE), np.float32),
+    )
+
+
 def new_memo(k: int) -> Memo:
     states, endings = np.empty((2, REMEMBERED, k, 4), np.int64)
     return Memo(np.zeros(4 * REMEMBERED + 1, np.int32), states, endings, np.zeros(REMEMBERED, np.int64))

@@ -1,18 +1,18 @@
-"""Tabs that show how the chromaticity methods work: the ladder, the rg triangle, and one pixel."""
+"""How the chromaticity methods work: the patches' colors, falling thresholds, and one pixel."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 import streamlit as st
-from markupsafe import Markup
 
 import segcore
 from segcore.chromaticity import LADDER_SIGMAS, WRITE_UP_LADDER
 from segcore.methods import Parametric
-from seglab.chromaticity.results import textbook
-from seglab.chromaticity.triangle import triangle
-from seglab.render import figures, markup
+from seglab.chromaticity import triangle
+from seglab.chromaticity.results import CONCLUSION, beside_the_photo, textbook, textbook_order
+from seglab.render import markup, pictures, sheets
+from seglab.render.sheets import Figure, Picture, Table
 from seglab.state.results import Result, color_at
 from seglab.state.session import Session
 from seglab.ui import controls, layout, picker
@@ -28,76 +28,118 @@ FORMULAS = {
 }
 
 
-def ladder_gallery(session: Session, columns: int) -> Markup:
+def how_it_works(session: Session) -> None:
+    views = {"Patch histogram": histogram, "Falling thresholds": ladder, "One pixel": one_pixel}
+    chosen, control = layout.choose_view(session, "inside", views)
+    if chosen == "One pixel":
+        left, right = st.columns([31, 69], gap="medium")
+        with left:
+            picker.choose_photo(session)
+            picker.clickable_photo(session, _pixel(session))
+    with right if chosen == "One pixel" else beside_the_photo(session, textbook_order(session)[0]):
+        kind = dict(zip(views, ("colors", "ladder", "pixel"), strict=True))[chosen]
+        layout.panel("views", controls.row(control, controls.pin(session.name, kind), style="apart"))
+        with layout.explained():
+            views[chosen](session)
+
+
+def fit_table(gaussian: segcore.Gaussian) -> Table:
+    rows = [
+        (name, f"{mean:.6f}", f"{std:.6f}")
+        for name, mean, std in zip("rg", gaussian.mean, gaussian.std, strict=True)
+    ]
+    return (f"{gaussian.pixels:,} patch pixels", "mean", "sigma"), *rows
+
+
+def histogram(session: Session) -> None:
+    parametric, other = textbook(session)
+    left, right = st.columns(2)
+    with left:
+        st.html(markup.tag("b", "Non-parametric: the patches' histogram"))
+        layout.chart(triangle.histogram(other), "The patch histogram over the rg triangle", key="histogram")
+    with right:
+        st.html(markup.tag("b", "Parametric: the Gaussian among the photo's colors"))
+        layout.chart(
+            triangle.gaussian(parametric), "The Gaussian's contour in the rg triangle", key="gaussian"
+        )
+    st.caption(f"Drag on a triangle to zoom in, and double-click to zoom out. {CONCLUSION}")
+    left, right = st.columns(2)
+    left.html(sheets.table(fit_table(parametric.model.fitted)))
+    for meaning, formula in FORMULAS.items():
+        right.caption(meaning)
+        right.latex(formula)
+
+
+def ladder_figure(session: Session) -> list[Figure]:
     parametric, write_up = session.result("gaussian"), session.settings.write_up_ladder
     assert isinstance(parametric.method, Parametric)
-    names = [f"{t:g} × n²" for t in WRITE_UP_LADDER] if write_up else [f"{s:g} σ" for s in LADDER_SIGMAS]
+    names = [f"{t:g} × n²" for t in WRITE_UP_LADDER] if write_up else [f"{s:.2f} σ" for s in LADDER_SIGMAS]
     rungs = []
     for name, threshold in zip(names, parametric.model.fitted.ladder(write_up=write_up), strict=True):
-        rung = Result(parametric.source, replace(parametric.method, threshold=threshold))
-        detail = f" · density > {threshold:.3g} · {markup.percent(rung.small.share)}"
-        rungs.append(figures.mask(rung, markup.tag("b", name) + detail))
-    return markup.gallery(rungs, columns)
+        small = Result(parametric.source, replace(parametric.method, threshold=threshold)).small
+        rungs.append(
+            Picture(
+                pictures.mask(small.mask),
+                f"{name} · density > {threshold:.3g} · {markup.percent(small.share)}",
+            )
+        )
+    return [
+        Figure(
+            "thresholds",
+            f"{session.source.label}: parametric masks at five falling thresholds",
+            tuple(rungs),
+            3,
+        )
+    ]
 
 
 def ladder(session: Session) -> None:
     about = "The write-up's 1e-6 to 1e-30 apply to the density divided by n², for a patch of n pixels."
     label, act = "Use the write-up's five thresholds", session.setting("write_up_ladder")
-    layout.panel("ladder", controls.checkbox(label, act, session.settings.write_up_ladder, help=about))
-    st.container(key="result-ladder").html(ladder_gallery(session, 3))
-    st.caption("As the threshold falls, the object fills in under uneven light, until other colors leak in.")
+    hint = controls.caption(
+        "As the threshold falls, the object fills in under uneven light, until other colors leak in."
+    )
+    layout.panel(
+        "ladder",
+        controls.row(
+            hint, controls.checkbox(label, act, session.settings.write_up_ladder, help=about), style="apart"
+        ),
+    )
+    st.container(key="several").html(sheets.body(*ladder_figure(session)))
 
 
-def fit_table(gaussian: segcore.Gaussian) -> Markup:
-    rows = [
-        (name, f"{mean:.4f}", f"{std:.4f}")
-        for name, mean, std in zip("rg", gaussian.mean, gaussian.std, strict=True)
-    ]
-    return markup.table([f"{gaussian.pixels:,} patch pixels", "mean μ", "sigma σ"], rows)
+def _pixel(session: Session) -> tuple[int, int]:
+    return session.marks.pixel or session.source.preview.middle
 
 
-def colors(session: Session) -> None:
-    parametric, other = textbook(session)
-    left, right = st.columns([4, 3])
-    with left:
-        layout.chart(triangle(parametric, other), "The rg triangle")
-        st.caption("Drag to zoom in, and double-click to zoom out.")
-    with right:
-        st.html(fit_table(parametric.model.fitted))
-        for meaning, formula in FORMULAS.items():
-            st.caption(meaning)
-            st.latex(formula)
-
-
-def arithmetic(color: np.ndarray, parametric: Result, other: Result) -> Markup:
-    """Both methods worked through for one color that is not black."""
-    gaussian, histogram, colors = parametric.model.fitted, other.model.fitted, color[None]
+def arithmetic(session: Session) -> Table:
+    """Both methods worked through for the chosen pixel, with enough digits to redo it on a calculator."""
+    (parametric, other), color = textbook(session), color_at(session.source, *_pixel(session))
+    if not color.any():
+        raise segcore.InputError("This pixel is black: r and g would be 0 / 0, so it is never selected.")
+    gaussian, counts, colors = parametric.model.fitted, other.model.fitted, color[None]
     total, place = int(color.sum()), segcore.rg(colors)[0]
-    rows: list[tuple[object, ...]] = [("R, G, B", markup.swatch(color.tolist()), str(tuple(color.tolist())))]
+    rows = [("Step", "Working", "Result"), ("R, G, B", "", ", ".join(map(str, color.tolist())))]
     rows += [
-        (name, f"{level} / {total}", f"{x:.4f}") for name, level, x in zip("rg", color, place, strict=False)
+        (name, f"{level} / {total}", f"{x:.7f}") for name, level, x in zip("rg", color, place, strict=False)
     ]
     for name, x, mean, std in zip("rg", place, gaussian.mean, gaussian.std, strict=True):
-        density = _power(
-            -(((x - mean) / std) ** 2) / 2 / math.log(10) - math.log10(std * math.sqrt(2 * math.pi))
-        )
-        rows.append(
-            (f"p({name})", f"at ({x:.4f} − {mean:.4f}) / {std:.4f} = {(x - mean) / std:.2f} σ", density)
-        )
-    joint = _power(gaussian.log10_density_of(colors)[0])
-    rows.append(_verdict(parametric, colors, f"p(r) p(g) = {joint}", f"{parametric.model.threshold:.3g}"))
-    for name, x, index in zip("rg", place, histogram.bin_of(colors)[0], strict=True):
-        rows.append((f"bin({name})", f"⌊{x:.4f} × {histogram.bins - 1} + ½⌋", str(index)))
+        z = (x - mean) / std
+        density = _power(-(z**2) / 2 / math.log(10) - math.log10(std * math.sqrt(2 * math.pi)))
+        rows.append((f"z({name})", f"({x:.7f} − {mean:.7f}) / {std:.7g}", f"{z:.4f}"))
+        rows.append((f"p({name})", f"exp(−z² / 2) / ({std:.7g} √(2π))", density))
     rows.append(
-        _verdict(other, colors, f"count = {histogram.count_of(colors)[0]:,}", f"{other.model.threshold:,}")
+        _verdict(parametric, colors, f"p(r) p(g) = {_power(gaussian.log10_density_of(colors)[0])}", ".3g")
     )
-    return markup.table(["Step", "Working", "Result"], rows)
+    for name, x, index in zip("rg", place, counts.bin_of(colors)[0], strict=True):
+        rows.append((f"bin({name})", f"⌊{x:.7f} × {counts.bins - 1} + ½⌋", str(index)))
+    return *rows, _verdict(other, colors, f"count = {counts.count_of(colors)[0]:,}", ",")
 
 
-def _verdict(method: Result, colors: np.ndarray, value: str, threshold: str) -> tuple[object, ...]:
-    selected = method.model.selects(colors)[0]
-    result = markup.tag("b", "selected" if selected else "not selected")
-    return markup.tag("b", method.title), f"{value} {'>' if selected else '≤'} {threshold}", result
+def _verdict(result: Result, colors: np.ndarray, value: str, style: str) -> tuple[str, str, str]:
+    selected = result.model.selects(colors)[0]
+    working = f"{value} {'>' if selected else '≤'} {result.model.threshold:{style}}"
+    return result.title, working, "selected" if selected else "not selected"
 
 
 def _power(log10: float) -> str:
@@ -105,16 +147,23 @@ def _power(log10: float) -> str:
     return f"{10**log10:.3g}" if log10 > -300 else f"{10 ** (log10 % 1):.2f}e{math.floor(log10)}"
 
 
+def pixel_figure(session: Session) -> list[Figure]:
+    row, column = _pixel(session)
+    return [
+        Figure(
+            "pixel",
+            f"{session.source.label}: both methods at row {row:,}, column {column:,}",
+            table=arithmetic(session),
+        )
+    ]
+
+
 def one_pixel(session: Session) -> None:
-    parametric, other = textbook(session)
-    left, right = st.columns(2)
-    with left:
-        picker.clickable_photo(session, tallest=36)
-        row, column = session.chosen_pixel()
-        st.caption(f"Click any pixel. This is row {row:,}, column {column:,}.")
-    color = color_at(session.source, row, column)
-    if not color.any():
-        raise segcore.InputError("This pixel is black: r and g would be 0 / 0, so it is never selected.")
-    left.html(arithmetic(color, parametric, other))
+    working, color = arithmetic(session), color_at(session.source, *_pixel(session))
+    left, right = st.columns([11, 9])
+    left.html(sheets.table(working))
     with right:
-        layout.chart(triangle(parametric, other, segcore.rg(color[None])[0]), "The pixel in the rg triangle")
+        layout.chart(
+            triangle.gaussian(session.result("gaussian"), segcore.rg(color[None])[0]),
+            "The pixel in the rg triangle",
+        )

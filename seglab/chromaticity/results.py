@@ -1,129 +1,194 @@
-"""The chromaticity page's main flow: both textbook results, and the best mask beside them."""
+"""The chromaticity page's main flow: the photo to draw on, and both methods beside it."""
 
-import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import streamlit as st
-from markupsafe import Markup
 
+from segcore import InputError
 from segcore.chromaticity import MAX_BINS
-from segcore.files.work import LOG10_THRESHOLDS
-from seglab.render import charts, figures, markup
+from seglab.exercise.what_if import what_if
+from seglab.render import charts, markup
 from seglab.runtime import cache
-from seglab.state.results import HEAT_SIDE, Result
+from seglab.state import steps
+from seglab.state.results import Result
 from seglab.state.session import Session
-from seglab.ui import controls, layout
+from seglab.ui import controls, drawing, layout, picker, scene
 
+HINT = "Drag on the photo to mark a patch of the color you want. Both methods find the rest."
 CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
+LOOKS = {"heat": "Heat map", "mask": "Mask", "overlay": "Overlay"}
+HEAT_SIDE = 400  # about the width that a heat map has on screen
+SLIDERS = {
+    "gaussian": (
+        "Tolerance",
+        "log10_threshold",
+        "How far a color may lie from the patches' mean, in standard deviations.",
+    ),
+    "histogram": (
+        "Patch pixels in a bin",
+        "count_threshold",
+        "A pixel is selected when that many patch pixels share its bin.",
+    ),
+}
 
 
 def textbook(session: Session) -> tuple[Result, Result]:
     return session.result("gaussian"), session.result("histogram")
 
 
-def raw_view(result: Result, side: int) -> tuple[np.ndarray, np.ndarray]:
+def raw_view(result: Result, side: int, part: steps.Detail | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The 0-255 view at most `side` long, and which of its pixels are visible."""
 
     def compute() -> tuple[np.ndarray, np.ndarray]:
         preview = result.source.preview
-        small = preview.photo.sampled(side)
+        small = (part or preview).photo.sampled(side)
         return fitted.raw_view(small, scale_to=preview.table), small.visible
 
     fitted = result.model.fitted
-    return cache.remember(("raw view", result.source.key, fitted, side), compute)
+    return cache.remember(("raw view", result.source.key, fitted, side, part and part.part), compute)
 
 
-def advice(parametric: Result, other: Result) -> str:
+@contextmanager
+def beside_the_photo(session: Session, *methods: str, backgrounds: bool = False) -> Iterator[None]:
+    """Draw the photo on the left, under the first method's mask. The block fills the right."""
+    left, right = st.columns([31, 69], gap="medium")
+    with left:
+        picker.choose_photo(session)
+        with suppress(InputError):  # the block will say why there is no photo
+            picker.reading_notes(session)
+            drawing.draw_patches(session, methods[0], backgrounds=backgrounds)
+            shown = {}
+            with suppress(InputError):  # or no result
+                shown = {name: result for name in methods if (result := session.result(name)).small}
+            scene.send(session, shown, drawing=True)
+    with right:
+        yield
+
+
+def textbook_order(session: Session) -> list[str]:
+    """With the one that the photo shows first."""
+    return sorted(SLIDERS, key=lambda name: name != session.settings.method)
+
+
+def _advice(parametric: Result) -> str:
     if parametric.source.preview.table.is_gray:
         return (
             "This photo is gray, so there is no color to go by: every pixel has r = g = 1/3. "
-            "K-means and the best mask can still use its brightness."
+            "K-means and the cut-out under Experiments can still use its brightness."
         )
-    if empty := [result.title for result in (parametric, other) if not result.small.share]:
-        return f"{' and '.join(empty)}: no pixel passes the threshold. Lower it."
     if parametric.model.fitted.is_nearly_gray:
         return (
             "These patches are nearly gray. Chromaticity drops brightness, so white, gray and near-black all "
-            "lie at r = g = 1/3 and cannot be told apart. The best mask also uses brightness."
+            "lie at r = g = 1/3 and cannot be told apart. The cut-out under Experiments also uses brightness."
         )
     return ""
 
 
-def results(session: Session) -> None:
-    both = textbook(session)
-    text = advice(*both)
-    layout.panel("advice", markup.notice(text, "warning") * bool(text))
-    layout.size_heat_maps(session.source.preview.shape, 25)
-    heat_places = []
-    for index, (column, result) in enumerate(zip(st.columns(2), both, strict=True)):
-        with column:
-            st.container(key=f"result-{index}").html(figures.heading(result) + figures.overlay(result, ""))
-            slider = (_density_slider, _count_slider)[index](session, result)
-            download = controls.download(
-                "Mask", session.name, "mask", method=("gaussian", "histogram")[index]
-            )
-            layout.panel(f"threshold-{index}", controls.row(slider, download))
-            heat_place, mask_place = st.container(key=f"beside-{index}").columns(2, gap="xsmall", wrap=False)
-            mask_place.html(figures.mask(result, "Mask"))
-            heat_places.append(heat_place)
-    # The heat maps take the browser longest, so they are sent last.
-    for result, place in zip(both, heat_places, strict=True):
-        with place:
-            chart = charts.heat_map(*raw_view(result, HEAT_SIDE), 255, "of 255")
-            layout.heat_map(chart, f"{result.title}: raw view", result.title)
-            st.html(markup.tag("div", "Raw view", kind="label"))
-    left, right = st.columns(2)
-    left.html(markup.scale("Raw views", 255))
-    left.caption(f"{CONCLUSION} A second patch, on the shaded side, fills in what the first one misses.")
-    with right:
-        about = "Fewer bins are coarser, and take in more colors."
+def result(session: Session) -> None:
+    order = textbook_order(session)
+    with beside_the_photo(session, *order), layout.explained():
+        both = dict(zip(SLIDERS, textbook(session), strict=True))
+        advice, (look, switch) = _advice(both["gaussian"]), scene.look_switch(session, LOOKS)
+        titles = {name: each.title for name, each in both.items()}
+        on_photo = controls.select(
+            "On the photo",
+            session.setting("method"),
+            {"": {name: f"On the photo: {title.lower()}" for name, title in titles.items()}},
+            order[0],
+            hide_label=True,
+        )
+        scale = markup.scale("Match", 255) * (look == "heat")
+        top = controls.row(
+            controls.row(switch, scale),
+            controls.row(on_photo, controls.pin(session.name, "methods")),
+            style="apart",
+        )
+        layout.panel("looks", top, markup.notice(advice, "warning") * bool(advice))
+        columns = st.container(key="methods").columns(2)
+        draw_heat_maps = [
+            _method(session, column, *pair) for column, pair in zip(columns, both.items(), strict=True)
+        ]
+        # The heat maps take the browser longest, so they are sent last.
+        for draw in draw_heat_maps * (look == "heat"):
+            draw()
+
+
+def _method(
+    session: Session, column: st.delta_generator.DeltaGenerator, name: str, result: Result
+) -> Callable[[], None]:
+    label, mark, about = SLIDERS[name]
+    act = session.act_on_photo("set_mark", name=mark)
+    if name == "gaussian":
+        about_auto = "Follow the patches: use the contour that holds 99.73% of the Gaussian."
+        extra = controls.button(
+            "Auto", act | {"value": None}, idle=session.marks.log10_threshold is None, help=about_auto
+        )
+    else:
+        extra = controls.slider(
+            "Bins", session.setting("bins"), session.settings.bins, 2, MAX_BINS, style="grow"
+        )
+    with column:
+        layout.panel(f"heading-{name}", scene.heading(name, result.title))
+        with (stack := st.container(key=f"stack-{name}")):
+            layout.panel(f"viewer-{name}", scene.viewer(name, result.title))
+        buttons = (
+            controls.download("Mask", session.name, "mask", method=name),
+            controls.live(session.name, name),
+        )
         layout.panel(
-            "bins",
-            controls.slider("Bins", session.setting("bins"), session.settings.bins, 2, MAX_BINS, help=about),
+            f"threshold-{name}",
+            scene.slider(name, label, act, about),
+            controls.row(*buttons, extra),
+            scene.why(name),
         )
 
+    def draw_heat_map() -> None:
+        values, visible = raw_view(result, HEAT_SIDE, steps.detail(session.source, session.window))
+        with stack:
+            layout.heat_map(
+                charts.heat_map(values, visible, 255, "of 255"), f"{result.title}: heat map", name
+            )
 
-def _density_slider(session: Session, result: Result) -> Markup:
-    act, level = (
-        session.act_on_photo("set_mark", name="log10_threshold"),
-        round(math.log10(result.model.threshold), 1),
-    )
-    about = "A lower threshold takes in colors that are further from the patches' mean."
-    slider = controls.slider(
-        "Density over", act, level, *LOG10_THRESHOLDS, step=0.1, shown="10^{}", help=about, style="grow"
-    )
-    about = "Follow the patches: use the contour that holds 99.73% of the Gaussian."
-    return slider + controls.button(
-        "Auto", act | {"value": None}, idle=session.marks.log10_threshold is None, help=about
-    )
+    return draw_heat_map
 
 
-def _count_slider(session: Session, result: Result) -> Markup:
-    act, count = session.act_on_photo("set_mark", name="count_threshold"), session.marks.count_threshold
-    most = max(int(result.model.fitted.counts.max()), count)
-    about = "A pixel is selected when more patch pixels than this share its bin."
-    return controls.slider("Count over", act, count, 0, most, help=about, style="grow")
+def experiments(session: Session) -> None:
+    chosen, control = layout.choose_view(session, "experiment", ("What if", "Edge-aware cut-out"))
+    method = session.settings.method if chosen == "What if" else "best"
+    with beside_the_photo(session, method, backgrounds=method == "best"):
+        layout.panel("views", control)
+        with layout.explained():
+            (what_if if chosen == "What if" else _cut_out)(session)
 
 
-def best_mask(session: Session) -> None:
-    best = session.result("best")
-    left, right = st.columns([2, 1])
+def _cut_out(session: Session) -> None:
+    title = session.result("best").title
+    left, right = st.container(key="methods").columns([3, 2])
     with left:
-        st.html(figures.heading(best) + figures.overlay(best, ""))
-        titles = {
+        layout.panel(
+            "cut-out", scene.heading("best", title), scene.viewer("best", title, "overlay"), scene.why("best")
+        )
+    with right:
+        options = {
             "touched_only": "Only touched regions",
             "fill_holes": "Fill holes",
             "drop_specks": "Drop specks",
         }
-        boxes = [
-            controls.checkbox(title, session.setting(name), getattr(session.settings, name))
-            for name, title in titles.items()
-        ]
-        hint = (
-            "To correct it, draw an Object patch on what it missed, or a Background patch on what it added."
+        layout.panel(
+            "cut-out-options",
+            markup.tag("p", "This goes beyond the exercise: it also uses brightness and the photo's edges."),
+            *(
+                controls.checkbox(text, session.setting(name), getattr(session.settings, name))
+                for name, text in options.items()
+            ),
+            controls.row(
+                controls.download("Mask", session.name, "mask", method="best"),
+                controls.pin(session.name, "best"),
+            ),
+            controls.caption(
+                "To correct it, draw an Object patch on what it missed, or "
+                "a Background patch on what it added."
+            ),
         )
-        download = controls.download("Mask", session.name, "mask", method="best")
-        layout.panel("best", controls.row(*boxes, download), controls.caption(hint))
-    with right, st.container(key="beside-best"), layout.explained():
-        for result in textbook(session):
-            st.html(figures.heading(result) + figures.overlay(result, ""))

@@ -1,4 +1,4 @@
-"""The true-color rg triangle, with the photo's colors, the patch histogram and the Gaussian's contour."""
+"""The true-color rg triangle, with the patch histogram, or with the Gaussian among the photo's colors."""
 
 from functools import cache
 from typing import Any
@@ -7,67 +7,87 @@ import numpy as np
 import plotly.graph_objects as go
 
 import segcore
-from seglab.render import charts, pictures
+from seglab.render import charts, pictures, plots
 from seglab.state.results import Result
 
 DOTS_SIDE = 48  # the photo's colors are shown by a grid of this many pixels along its longer side
 
 
 @cache
-def _true_colors() -> str:
-    g, r = (np.indices((256, 256)) + 0.5) / 256
-    shares = np.stack([r, g, 1 - r - g], axis=-1)[::-1]
-    rgb = 255 * shares.clip(0) / shares.max(axis=-1, keepdims=True)
-    return pictures.data_uri(pictures.png(np.dstack([rgb, 255 * (shares[..., 2] >= 0)]).astype(np.uint8)))
+def _backdrop() -> dict[str, Any]:
+    place = {"xref": "x", "yref": "y", "x": 0, "y": 1, "sizex": 1, "sizey": 1, "sizing": "stretch"}
+    return {"source": pictures.data_uri(pictures.png(plots.true_colors(256))), "layer": "below", **place}
 
 
-def triangle(parametric: Result, other: Result, pixel: np.ndarray | None = None) -> go.Figure:
-    """`pixel` is the (r, g) of one more point to mark."""
-    traces = [_photo_colors(parametric.source.preview.photo), _bins(other.model.fitted), _contour(parametric)]
-    if pixel is not None:
-        marker = {"symbol": "x", "size": 14, "color": "black", "line": {"color": "white", "width": 2}}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "x": pixel[:1], "y": pixel[1:], "marker": marker}
-        )
-        traces[-1]["name"] = "This pixel"
-    backdrop = {"source": _true_colors(), "xref": "x", "yref": "y", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
+def _triangle(traces: list[dict[str, Any]]) -> go.Figure:
+    """The legend and the color bar stand above the plot, where no zoom can put them over it."""
     plain = {"range": [-0.02, 1.02], "showgrid": False, "zeroline": False, "constrain": "domain"}
     return charts.figure(
         traces,
-        images=[backdrop | {"layer": "below", "sizing": "stretch"}],
+        images=[_backdrop()],
         xaxis=charts.axis("r", **plain),
-        yaxis=charts.axis("g", scaleanchor="x", **plain),
-        legend={"x": 1, "y": 1, "xanchor": "right", "bgcolor": "rgba(0,0,0,0)"},
-        height=440,
+        yaxis=charts.axis("g", scaleanchor="x", constraintoward="top", **plain),
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        margin={"l": 0, "r": 0, "t": 56, "b": 0},
+        height=450,
     )
 
 
-def _photo_colors(preview: segcore.Photo) -> dict[str, Any]:
-    colors = preview.sampled(DOTS_SIDE).table.colors
-    r, g = segcore.rg(colors).T.astype(np.float32)
-    marker = {"size": 3, "color": "rgba(70, 70, 70, 0.55)"}
-    trace = {"type": "scatter", "mode": "markers", "x": r, "y": g, "marker": marker, "hoverinfo": "skip"}
-    return trace | {"name": "The photo's colors"}
-
-
-def _bins(histogram: segcore.Histogram) -> dict[str, Any]:
-    counts = np.where(histogram.counts.T > 0, histogram.counts.T, np.nan).astype(np.float32)
-    step = 1 / (histogram.bins - 1)
-    trace = {"type": "heatmap", "z": counts, "x0": 0, "y0": 0, "dx": step, "dy": step, "zmin": 0}
-    trace |= {"colorscale": [[0, "rgba(255,255,255,0.6)"], [1, "rgba(20,20,90,0.95)"]], "hoverongaps": False}
+def histogram(result: Result) -> go.Figure:
+    fitted = result.model.fitted
+    counts, step = (
+        np.where(fitted.counts.T > 0, fitted.counts.T, np.nan).astype(np.float32),
+        1 / (fitted.bins - 1),
+    )
+    trace = {
+        "type": "heatmap",
+        "z": counts,
+        "x0": 0,
+        "y0": 0,
+        "dx": step,
+        "dy": step,
+        "zmin": 0,
+        "hoverongaps": False,
+    }
+    trace["colorscale"] = [[0, plots.BIN_COLORS[0]], [1, plots.BIN_COLORS[1]]]
     trace["colorbar"] = {
         "title": {"text": "Patch pixels"},
-        "len": 0.45,
-        "thickness": 12,
-        "x": 0.78,
-        "y": 0.55,
+        "orientation": "h",
+        "thickness": 10,
+        "y": 1,
+        "outlinewidth": 1,
     }
-    return trace | {"hovertemplate": "r %{x:.3f}, g %{y:.3f}: %{z} patch pixels<extra></extra>"}
+    return _triangle([trace | {"hovertemplate": "r %{x:.3f}, g %{y:.3f}: %{z} patch pixels<extra></extra>"}])
 
 
-def _contour(parametric: Result) -> dict[str, Any]:
-    gaussian, angles = parametric.model.fitted, np.linspace(0, 2 * np.pi, 91)
-    sigmas = gaussian.sigmas_at(parametric.model.threshold)
-    r, g = (gaussian.mean + sigmas * gaussian.std * np.c_[np.cos(angles), np.sin(angles)]).T
-    trace = {"type": "scatter", "mode": "lines", "x": r, "y": g, "line": {"color": "#0030ff", "width": 2}}
-    return trace | {"name": f"Threshold, {sigmas:.1f} σ", "hoverinfo": "skip"}
+def contour(result: Result) -> np.ndarray:
+    """(n, 2) points at which the density equals the threshold."""
+    fitted, angles = result.model.fitted, np.linspace(0, 2 * np.pi, 91)
+    return (
+        fitted.mean
+        + fitted.sigmas_at(result.model.threshold) * fitted.std * np.c_[np.cos(angles), np.sin(angles)]
+    )
+
+
+def gaussian(result: Result, pixel: np.ndarray | None = None) -> go.Figure:
+    """`pixel` is the (r, g) of one more point to mark."""
+
+    def trace(name: str, points: np.ndarray, mode: str, **style: object) -> dict[str, Any]:
+        r, g = points.T.astype(np.float32)
+        return {"type": "scatter", "mode": mode, "x": r, "y": g, "name": name, "hoverinfo": "skip", **style}
+
+    colors = segcore.rg(result.source.preview.photo.sampled(DOTS_SIDE).table.colors)
+    sigmas = result.model.fitted.sigmas_at(result.model.threshold)
+    traces = [
+        trace("Photo", colors, "markers", marker={"size": 3, "color": "rgba(90, 90, 90, 0.6)"}),
+        trace(
+            f"Threshold, {sigmas:.2f} σ",
+            contour(result),
+            "lines",
+            line={"color": plots.CONTOUR, "width": 2.5},
+        ),
+    ]
+    if pixel is not None:
+        marker = {"symbol": "x", "size": 14, "color": "black", "line": {"color": "white", "width": 2}}
+        traces.append(trace("Pixel", pixel[None], "markers", marker=marker))
+    return _triangle(traces)

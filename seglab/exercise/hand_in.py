@@ -1,39 +1,140 @@
-"""Take the work away: a report, the code, and a file that restores it."""
+"""Put the report together: a title, an answer to each question, the pins, and the script."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import IO
 
 import streamlit as st
+from markupsafe import Markup
 
-from segcore.files.work import MAX_NOTES
+from segcore.files.work import MAX_NOTES, Pin
+from seglab.exercise import outline
+from seglab.exercise.outline import Entry, Exercise
 from seglab.exercise.script import script
+from seglab.render import markup, prose, report, sheets
 from seglab.state.session import Session
 from seglab.ui import controls, layout
 from seglab.ui.methods import choose_method
 
-LONGEST_SHOWN = 20_000  # characters; highlighting long brush strokes would freeze the browser
+LONGEST_SHOWN = 12_000  # characters; highlighting long brush strokes would freeze the browser
 
 
-def hand_in(session: Session) -> None:
-    about = "They go into the report and the saved work, as you typed them."
-    layout.panel(
-        "hand-in",
-        controls.notes("Your notes", session.act("set_notes"), session.page.notes, MAX_NOTES, help=about),
-        controls.row(
-            controls.download("Report", session.name, "report_html", style="primary"),
-            controls.download("Save work", session.name, "work"),
-            controls.upload("Open saved work", session.act("upload", purpose="work")),
+def _heading(exercise: Exercise, session: Session) -> dict[str, str]:
+    """What stands at the top of the report where the student has written nothing else."""
+    return {"name": "", "title": exercise.title, "date": date.today().isoformat()}
+
+
+def hand_in(exercise: Exercise, session: Session) -> None:
+    texts, page = session.page.texts, session.name
+    with st.container(key="hand-in"):
+        fields = (
+            controls.line(
+                name.capitalize(), session.act("write", name=name), texts.get(name, ""), default, style="grow"
+            )
+            for name, default in _heading(exercise, session).items()
+        )
+        buttons = (
+            controls.download("Report", page, "report_html", style="primary"),
+            controls.download("Figures (ZIP)", page, "figures_zip"),
+            controls.download("Script", page, "python_script"),
+            controls.caption(
+                "Answers may use Markdown, and math such as $\\sigma^2$. "
+                "Press Pin on any result to add it here."
+            ),
+        )
+        layout.panel("hand-in-top", controls.row(*fields), controls.row(*buttons))
+        # The text fields come first, so that the student can write while the figures are being made.
+        places = {}
+        for number, (name, question) in enumerate(exercise.questions.items(), 1):
+            st.html(markup.tag("h3", f"{number}. {question.title}"))
+            places[name] = st.container(key=f"figures-{name}")
+            answer = controls.notes(
+                question.text, session.act("write", name=name), texts.get(name, ""), MAX_NOTES
+            )
+            layout.panel(f"answer-{name}", answer)
+        layout.panel(
+            "notes", controls.notes("Your notes", session.act("set_notes"), session.page.notes, MAX_NOTES)
+        )
+        code = st.container()
+        for name, entries in outline.sections(exercise, session):
+            with places[name]:
+                for entry in entries:
+                    _card(exercise, session, entry)
+        with code, layout.explained():
+            _script(session)
+
+
+def _card(exercise: Exercise, session: Session, entry: Entry) -> None:
+    download = controls.download("PNG", session.name, "figure_png", style="plain", figure=entry.id)
+    title = controls.row(markup.tag("span", sheets.title(entry.number, entry.figure), kind="grow"), download)
+    content = markup.tag("div", title * bool(entry.number), sheets.body(entry.figure), kind="card")
+    layout.panel(f"figure-{entry.id}", content)
+    if entry.pin:
+        layout.panel(f"pin-{entry.pin.id}", _pin_controls(exercise, session, entry.pin))
+
+
+def _pin_controls(exercise: Exercise, session: Session, pin: Pin) -> Markup:
+    question = exercise.question_of(pin)
+    among = [other.id for other in session.page.pins if exercise.question_of(other) == question]
+    titles = {name: each.title for name, each in exercise.questions.items()}
+    moves = (
+        controls.button(
+            label, session.act("move_pin", id=pin.id, among=among, by=by), icon=icon, style="icon"
+        )
+        for label, by, icon in (("Move up", -1, "arrow_upward"), ("Move down", 1, "arrow_downward"))
+        if len(among) > 1
+    )
+    return controls.row(
+        controls.line(
+            "Caption", session.act("edit_pin", id=pin.id, name="caption"), pin.caption, style="grow"
         ),
+        controls.select(
+            "Goes under", session.act("edit_pin", id=pin.id, name="question"), {"": titles}, question
+        ),
+        *moves,
+        controls.button(
+            "Remove pin",
+            session.act("unpin", id=pin.id),
+            icon="delete",
+            style="icon",
+            confirm="Remove this pin?",
+        ),
+        style="bottom",
     )
-    st.markdown("**Show the code**")
-    code = script(choose_method(session))
-    st.code(
-        code if len(code) < LONGEST_SHOWN else f"{code[:2000]} ...\n{code[-600:]}",
-        wrap_lines=True,
-        height=260,
-    )
+
+
+def _script(session: Session) -> None:
+    st.html(markup.tag("h3", "The script"))
+    photo = controls.download("Photo", session.name, "photo_file")
     layout.panel(
         "script",
         controls.row(
-            controls.download("Script", session.name, "python_script"),
-            controls.download("Photo", session.name, "photo_file"),
-            controls.caption("Run it in the folder that holds the photo."),
+            choose_method(session),
+            photo,
+            controls.caption("Run the script in the folder that holds this photo."),
         ),
     )
+    code = script(session.result())
+    st.code(code if len(code) < LONGEST_SHOWN else f"{code[:LONGEST_SHOWN]} ...", wrap_lines=True)
+
+
+def write_report(exercise: Exercise, session: Session, file: IO[bytes]) -> None:
+    texts = _heading(exercise, session) | session.page.texts
+
+    def parts() -> Iterator[Markup]:
+        yield markup.tag("p", " · ".join(filter(None, (texts["name"], texts["date"]))), kind="byline")
+        yield markup.tag("section", markup.tag("h2", "Method"), report.formulas(exercise.formulas))
+        for number, (name, entries) in enumerate(outline.sections(exercise, session), 1):
+            question, answer = exercise.questions[name], texts.get(name, "")
+            figures = [sheets.html(entry.number, entry.figure) for entry in entries]
+            if figures or answer:
+                written = markup.tag(
+                    "div", markup.tag("p", question.text, kind="question"), prose.html(answer), kind="answer"
+                )
+                yield markup.tag(
+                    "section", markup.tag("h2", f"{number}. {question.title}"), *figures, written
+                )
+        if session.page.notes:
+            yield markup.tag("section", markup.tag("h2", "Notes"), prose.html(session.page.notes))
+
+    report.write(file, texts["title"], parts())

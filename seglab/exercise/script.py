@@ -1,42 +1,159 @@
 """A program that reproduces a result's mask from the photo's file."""
 
+import ast
+import re
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import segcore
 from segcore import Patch
 from segcore.methods import CutOut, FindSkin, NonParametric, Parametric, SkinClusters
+from seglab.runtime import cache
+from seglab.state.photos import Source
 from seglab.state.results import Result
 
+PLAIN = Path(__file__).with_name("plain")
+_PATCH_PIXELS = """inside = np.zeros(visible.shape, bool)
+for top, left, bottom, right in PATCHES:
+    inside[top:bottom, left:right] = True
+patch = rgb[inside & visible]"""
 
-def script(result: Result) -> str:
+
+def needs_copy(source: Source) -> bool:
+    """Whether Pillow alone would misread the file, so that the script gets a PNG of it."""
+    notes = source.preview.notes
+    with source.open() as file:
+        if not (start := file.read(2**12)).startswith((b"\xff\xd8", b"\x89PNG", b"BM")):
+            return True
+        image = Image.open(file)
+    is_deep = image.format == "PNG" and (start[24] != 8 or b"cICP" in start)
+    by_profile = (
+        image.mode == "RGB" and "icc_profile" in image.info and not any("HDR" in note for note in notes)
+    )
     return (
-        f"import segcore\n\nphoto = segcore.read_photo({result.source.name!r})\n{_steps(result)}\n\n"
-        'with open("mask.png", "wb") as file:\n    file.write(segcore.mask_png(mask))\n'
+        is_deep
+        or image.mode not in ("RGB", "RGBA", "L", "P")
+        or not all(by_profile and note.startswith("Converted") for note in notes)
     )
 
 
-def _steps(result: Result) -> str:
+def photo_name(source: Source) -> str:
+    return source.file_name("srgb.png") if needs_copy(source) else source.name
+
+
+def script(result: Result) -> str:
     match method := result.method:
         case Parametric(patches, threshold):
-            given = "gaussian.default_threshold" if threshold is None else repr(threshold)
-            fit = "gaussian = segcore.fit_gaussian(photo, inside)"
-            return f"{_patches(patches)}{fit}\nmask = gaussian.mask(photo, {given})"
+            call = f"{_PATCH_PIXELS}\nmask = parametric(rgb, patch, threshold={threshold!r}) & visible"
+            return _plain(result, "chromaticity", "parametric", _boxes(result.source, patches) + call)
         case NonParametric(patches, bins, threshold):
-            fit = f"histogram = segcore.fit_histogram(photo, inside, bins={bins})"
-            return f"{_patches(patches)}{fit}\nmask = histogram.mask(photo, {threshold})"
+            call = (
+                f"{_PATCH_PIXELS}\nmask = non_parametric(rgb, patch, "
+                f"bins={bins}, threshold={threshold}) & visible"
+            )
+            return _plain(result, "chromaticity", "non_parametric", _boxes(result.source, patches) + call)
+        case SkinClusters(how, _, threshold) if (how.space, how.align) == ("rgb", "sort"):
+            options = (
+                f"k={how.k}, runs={how.runs}, seed={how.seed}, "
+                f"skin={list(result.model.skin)}, threshold={threshold!r}"
+            )
+            call = f"mask = np.zeros(visible.shape, bool)\nmask[visible] = skin_mask(rgb[visible], {options})"
+            return _plain(result, "kmeans", "skin_mask", call)
+        case SkinClusters(how, _, threshold):
+            options = ", ".join(f"{name}={value!r}" for name, value in vars(how).items())
+            return _with_segcore(
+                result,
+                f"clusters = segcore.repetitive_kmeans(photo, {options})\n"
+                "# Indices start at 0, where the app's cluster numbers start at 1.\n"
+                f"mask = clusters.skin_mask({list(result.model.skin)}, threshold={threshold!r})",
+            )
         case CutOut(patches):
             options = "".join(f", {name}=True" for name, chosen in method.options.items() if chosen)
             outside = "outside = segcore.rasterize(patches, photo.shape, background=True)"
-            return f"{_patches(patches)}{outside}\nmask = segcore.cut_out(photo, inside, outside{options})"
-        case SkinClusters(clustering, _, threshold):
-            options = ", ".join(f"{name}={value!r}" for name, value in vars(clustering).items())
-            return (
-                f"clusters = segcore.repetitive_kmeans(photo, {options})\n"
-                "# Indices start at 0, where the app's cluster numbers start at 1.\n"
-                f"mask = clusters.skin_mask({list(result.model.skin)}, threshold={threshold!r})"
+            return _with_segcore(
+                result,
+                f"{_patches(patches)}{outside}\nmask = segcore.cut_out(photo, inside, outside{options})",
             )
         case FindSkin(corrections):
-            return (
-                f"mask = segcore.find_skin(photo{f', corrections={list(corrections)}' * bool(corrections)})"
-            )
+            clicks = f", corrections={list(corrections)}" * bool(corrections)
+            return _with_segcore(result, f"mask = segcore.find_skin(photo{clicks})")
     raise NotImplementedError(method)
+
+
+def _functions(module: str, *wanted: str) -> list[str]:
+    """The source of these functions of a plain module, and of those that they call."""
+    source = (PLAIN / f"{module}.py").read_text(encoding="utf-8")
+    defined = {
+        node.name: ast.get_source_segment(source, node) or ""
+        for node in ast.parse(source).body
+        if isinstance(node, ast.FunctionDef)
+    }
+    needed = set(wanted)
+    for name, text in reversed(defined.items()):  # each calls only those above it
+        needed |= {other for other in defined if name in needed and re.search(rf"\b{other}\(", text)}
+    return [text for name, text in defined.items() if name in needed]
+
+
+def _program(result: Result, needs: str, imports: str, functions: list[str], steps: str) -> str:
+    head = f'"""{result.title}. {needs}"""\n\nfrom __future__ import annotations\n\n{imports}'
+    save = f"save_mask(mask, {result.source.file_name('mask.png')!r})"
+    return "\n\n\n".join([head, *functions, *_functions("files", "save_mask"), f"{steps}\n{save}\n"])
+
+
+def _plain(result: Result, module: str, function: str, steps: str) -> str:
+    source = result.source
+    to_srgb = bool(source.preview.notes) and not needs_copy(source)
+    steps = f"rgb, visible = read_photo({photo_name(source)!r}, to_srgb={to_srgb})\n{steps}"
+    imports = "import io\n\nimport numpy as np\nfrom PIL import Image, ImageCms, ImageOps"
+    functions = _functions(module, function) + _functions("files", "read_photo")
+    return _program(
+        result, "This needs only NumPy and Pillow: pip install numpy pillow", imports, functions, steps
+    )
+
+
+def _with_segcore(result: Result, steps: str) -> str:
+    needs = "This needs segcore: in a copy of Color Segmentation Lab's code, run pip install ."
+    imports = "import numpy as np\nfrom PIL import Image\n\nimport segcore"
+    return _program(
+        result, needs, imports, [], f"photo = segcore.read_photo({photo_name(result.source)!r})\n{steps}"
+    )
+
+
+def _boxes(source: Source, patches: tuple[Patch, ...]) -> str:
+    """The pixels under the patches as upright boxes, which any shape comes down to exactly."""
+
+    def find() -> str:
+        with source.full_size("Listing the patches' pixels") as photo:
+            inside = segcore.rasterize(patches, photo.shape)
+        boxes, growing = [], dict[tuple[int, int], int]()
+        for row in range(len(inside) + 1):
+            ends = (
+                np.flatnonzero(np.diff(inside[row], prepend=False, append=False)).tolist()
+                if inside[row : row + 1].any()
+                else []
+            )
+            spans = dict.fromkeys(zip(ends[::2], ends[1::2], strict=True), row)
+            boxes += [
+                (top, left, row, right)
+                for (left, right), top in growing.items()
+                if (left, right) not in spans
+            ]
+            growing = {span: growing.get(span, row) for span in spans}
+        lines = textwrap.fill(
+            " ".join(f"({','.join(map(str, box))})," for box in boxes),
+            100,
+            initial_indent="    ",
+            subsequent_indent="    ",
+        )
+        return (
+            "# The pixels under your patches, as boxes of top, left, "
+            f"bottom and right.\nPATCHES = [\n{lines}\n]\n"
+        )
+
+    return cache.remember(("boxes", source.key, patches), find)
 
 
 def _patches(patches: tuple[Patch, ...]) -> str:

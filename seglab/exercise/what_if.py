@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
-from markupsafe import Markup
 
 import segcore
 from segcore.files.work import Alteration
 from segcore.measuring.experiments import altered_shape
 from segcore.methods import SkinClusters
 from segcore.photo import resample
-from seglab.render import figures, markup, pictures
+from seglab.render import markup, pictures, sheets
+from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache
 from seglab.state.photos import jpeg
 from seglab.state.results import Result, masked
@@ -45,7 +45,7 @@ def _trial(result: Result, alteration: Alteration) -> tuple[bytes, bytes, tuple[
         return picture, pictures.mask(resample(mask, size)), altered.shape, share, overlap
 
 
-def comparison(session: Session) -> Markup:
+def figure(session: Session) -> list[Figure]:
     result, alteration, clusters = session.result(), session.page.alteration, ""
     if isinstance(result.method, SkinClusters):  # the same numbers, whether they were suggested or chosen
         result = replace(result, method=replace(result.method, skin=result.model.skin))
@@ -53,19 +53,28 @@ def comparison(session: Session) -> Markup:
     key = ("what if", result.key, alteration)
     picture, mask, (height, width), share, overlap = cache.remember(key, lambda: _trial(result, alteration))
     settings = ", ".join(f"{name} {value}%" for name, value in vars(alteration).items())
-    three = [
-        markup.figure(picture, "The altered photo", f"{width:,} × {height:,}: {settings}"),
-        figures.mask(result, f"First mask · {markup.percent(result.small.share)}{clusters}"),
-        markup.figure(mask, "The new mask", f"New mask · {markup.percent(share)}{clusters}"),
+    three = (
+        Picture(picture, f"The altered photo · {width:,} × {height:,}"),
+        Picture(
+            pictures.mask(result.small.mask), f"First mask · {markup.percent(result.small.share)}{clusters}"
+        ),
+        Picture(mask, f"New mask · {markup.percent(share)}{clusters}"),
+    )
+    note = (
+        f"Overlap of the two masks (IoU): {overlap:.3f}."
+        if share or result.small.share
+        else "Both masks are empty."
+    )
+    if session.settings.method == "best":
+        note += " This method is not part of the exercise: it also uses the photo's edges."
+    return [
+        Figure(
+            "what_if", f"{session.source.label}: {result.title}, run again at {settings}", three, 3, note=note
+        )
     ]
-    verdict = f"Overlap of the two masks (IoU): {overlap:.3f}"
-    return markup.tag(
-        "b", verdict if share or result.small.share else "Both masks are empty, so they have no overlap."
-    ) + markup.gallery(three, 3)
 
 
 def what_if(session: Session) -> None:
-    choose_method(session)
     sliders = [
         controls.slider(
             label,
@@ -79,6 +88,7 @@ def what_if(session: Session) -> None:
         )
         for name, (label, least, about) in SLIDERS.items()
     ]
-    layout.panel("alteration", controls.row(*sliders))
-    with st.container(key="result-what-if"), layout.explained():
-        st.html(comparison(session))
+    top = controls.row(choose_method(session), controls.pin(session.name, "what if"), style="apart")
+    layout.panel("alteration", top, controls.row(*sliders))
+    (made,) = figure(session)
+    st.container(key="what-if").html(markup.tag("b", made.note) + sheets.body(replace(made, note="")))

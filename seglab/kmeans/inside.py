@@ -1,32 +1,49 @@
-"""Tabs that look inside the clustering: one run, the distinct solutions, and what it all costs."""
-
-from functools import partial
+"""How the clustering works: one run, the distinct solutions, and one pixel."""
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
-from markupsafe import Markup
 
 import segcore
-from seglab.exercise.what_if import what_if
+from segcore.files.export import CLUSTER_COLORS
 from seglab.kmeans.player import player
-from seglab.kmeans.skin import choose_k
-from seglab.render import charts, markup, pictures
+from seglab.kmeans.skin import toolbar
+from seglab.render import charts, markup, pictures, plots, sheets
+from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache, queues, status
 from seglab.state import results
 from seglab.state.photos import Source
-from seglab.state.results import HEAT_SIDE, Result
 from seglab.state.session import Session
-from seglab.ui import controls, layout
+from seglab.ui import controls, layout, picker
 
-SOLUTIONS_PICTURED = 24
+SOLUTIONS_PICTURED = 12
+SIDE = 300
+
+
+def how_it_works(session: Session) -> None:
+    toolbar(session)
+    views = {"One run": one_run, "Solutions": solutions, "One pixel": one_pixel}
+    chosen, control = layout.choose_view(session, "inside", views)
+    if chosen == "One run":
+        hint = controls.caption("Press Play, or drag the step slider. Drag the cube to turn it.")
+        extra = controls.row(
+            hint,
+            controls.number(
+                "Run", controls.view("run"), _run(session), 1, session.settings.runs, style="inline"
+            ),
+        )
+    else:
+        extra = controls.pin(session.name, {"Solutions": "solutions", "One pixel": "pixel"}[chosen])
+    layout.panel("views", controls.row(control, extra, style="apart"))
+    views[chosen](session)
+
+
+def _run(session: Session) -> int:
+    return min(session.state.viewing("run", 1), session.settings.runs)
 
 
 def one_run(session: Session) -> None:
-    source, most = session.source, session.settings.runs
-    run, clustering = min(session.state.viewing("run", 1), most), session.clustering(session.settings.shown_k)
-    number = controls.number("Run", controls.view("run"), run, 1, most, style="narrow")
-    hint = controls.caption("Press Play, or drag the step slider. Drag the cube to turn it.")
-    layout.panel("run", controls.row(choose_k(session), number, hint, style="bottom"))
+    source, run, clustering = session.source, _run(session), session.clustering(session.settings.shown_k)
     runs = results.runs(source, clustering)
 
     def replay() -> list[segcore.Solutions]:
@@ -35,119 +52,145 @@ def one_run(session: Session) -> None:
             return runs.replay(table, run - 1)
 
     path = cache.remember(("replay", source.key, clustering, run), replay)
-    layout.chart(player(path, source.preview.photo), "The centroids and labels of one run, step by step")
-
-
-def solutions_gallery(source: Source, runs: segcore.Runs, columns: int) -> Markup:
-    small, solutions = source.preview.photo.sampled(HEAT_SIDE), runs.solutions
-    figures = []
-    for index in range(min(len(solutions), SOLUTIONS_PICTURED)):
-        picture = pictures.labels(small.paint(solutions.labels(small.table.colors, index)), small.visible)
-        first = int(np.argmax(runs.solution_of_run == index)) + 1
-        count = markup.tag("b", f"{solutions.counts[index]} of {runs.runs} runs")
-        caption = count + f" · error {runs.errors[index]:,.3f} · first in run {first}"
-        figures.append(markup.figure(picture, f"Solution {index + 1}", caption))
-    rest = [
-        (i + 1, int(solutions.counts[i]), f"{runs.errors[i]:,.3f}")
-        for i in range(len(figures), len(solutions))
-    ]
-    return markup.gallery(figures, columns) + (
-        markup.table(["Solution", "Runs", "Error"], rest) if rest else ""
+    layout.chart(
+        player(path, source.preview.photo, session.is_narrow),
+        "The centroids and labels of one run, step by step",
     )
+
+
+def solutions_figure(session: Session) -> list[Figure]:
+    k = session.settings.shown_k
+    runs, small = (
+        results.runs(session.source, session.clustering(k)),
+        session.source.preview.photo.sampled(SIDE),
+    )
+    found, shown, seen = runs.solutions, [], list[np.ndarray]()
+    for index in range(min(len(found), SOLUTIONS_PICTURED)):
+        labels = found.labels(small.table.colors, index)
+        label = (
+            f"Solution {index + 1}: {found.counts[index]} of {runs.runs} "
+            f"runs, error {runs.errors[index]:,.2f}"
+        )
+        twins = [
+            i
+            for i, other in enumerate(seen)
+            if small.table.counts @ (other != labels) <= 0.02 * small.table.pixels
+        ]
+        shown.append(
+            Picture(
+                pictures.labels(small.paint(labels), small.visible),
+                label + "".join(f", nearly solution {i + 1}" for i in twins[:1]),
+            )
+        )
+        seen.append(labels)
+    rest = [
+        (str(i + 1), str(found.counts[i]), f"{runs.errors[i]:,.2f}") for i in range(len(shown), len(found))
+    ]
+    note = (
+        "A solution is where a run ended, and its error is the mean "
+        "squared distance from a pixel to its centroid. "
+        "Runs often stop a few colors apart; “nearly” means that under 2% of the pixels differ."
+    )
+    title = f"{session.source.label}, k = {k}: the {len(found)} distinct solutions of {runs.runs} runs"
+    return [
+        Figure(
+            "solutions",
+            title,
+            tuple(shown),
+            4,
+            table=(("Solution", "Runs", "Error"), *rest) * bool(rest),
+            note=note,
+        )
+    ]
 
 
 def solutions(session: Session) -> None:
-    layout.panel("solutions", choose_k(session))
-    clustering = session.clustering(session.settings.shown_k)
-    runs, votes = results.runs(session.source, clustering), results.votes(session.source, clustering)
-    left, right = st.columns([2, 1])
-    left.html(markup.tag("b", f"Distinct solutions: {len(runs.solutions)}"))
-    left.caption("The error is the mean squared distance from a pixel to its centroid.")
-    left.html(solutions_gallery(session.source, runs, 3))
+    k, (figure,) = session.settings.shown_k, solutions_figure(session)
+    votes = results.votes(session.source, session.clustering(k))
+    left, right = st.columns([7, 3], gap="medium")
+    key = markup.key({f"Cluster {cluster + 1}": CLUSTER_COLORS[cluster] for cluster in range(k)})
+    left.html(
+        markup.tag("div", markup.tag("b", figure.title), key, kind="heading") + controls.caption(figure.note)
+    )
+    left.container(key="several").html(
+        sheets.body(Figure(figure.name, figure.title, figure.pictures, 4, table=figure.table))
+    )
     with right:
-        st.html(markup.tag("b", "Where the runs disagree"))
-        st.caption(f"All runs agree on {markup.percent(votes.unanimous)} of the pixels.")
-        layout.size_heat_maps(session.source.preview.shape, 45)
-        against = (runs.runs - votes.maps.max(axis=0)) * votes.visible
+        st.html(
+            markup.tag("b", "Where the runs disagree")
+            + controls.caption(f"All runs agree on {markup.percent(votes.unanimous)} of the pixels.")
+        )
+        maps, visible = votes.maps(SIDE)
+        layout.size_pictures(visible.shape[1] / visible.shape[0])
+        against = (session.settings.runs - maps.max(axis=0)) * visible
         most = max(1, int(against.max()))
         layout.heat_map(
-            charts.heat_map(against, votes.visible, most, "runs disagree"), "Where runs disagree", "doubt"
+            charts.heat_map(against, visible, most, "runs disagree"), "Where runs disagree", "doubt"
         )
-        st.html(markup.scale("Runs against the majority", most))
-        layout.panel("labels", controls.row(controls.download("Labels", session.name, "labels")))
+        download = controls.download("Labels", session.name, "labels")
+        layout.panel("labels", markup.scale("Runs against the majority", most), controls.row(download))
 
 
-def _each_clustering(session: Session) -> list[tuple[Source, segcore.Runs]]:
-    """Both photos with every k that they have enough colors for."""
-    found = []
-    for source in session.sources:
-        for k in session.settings.ks:
-            try:
-                found.append((source, results.runs(source, session.clustering(k))))
-            except segcore.InputError:
-                continue
-    return found
-
-
-def cost_table(session: Session) -> Markup:
-    rows = []
-    for source, runs in _each_clustering(session):
-        cost = segcore.cost(runs, source.preview.table)
-        ours = (cost.pixels, cost.colors, f"{cost.steps_per_run:.1f}", f"{cost.seconds * 1000:,.0f} ms")
-        direct = (f"{cost.direct_distances:.2e}", f"{cost.direct_bytes / 1e6:,.1f} MB")
-        rows.append((source.label, runs.k, *ours, f"{cost.table_bytes / 1e6:,.2f} MB", *direct))
-    header = ["Photo", "k", "Pixels", "Distinct colors", "Steps per run", "Time", "Color table and centroids"]
-    return markup.table([*header, "Direct method: distances", "Direct method: memory"], rows)
-
-
-def cost(session: Session) -> None:
-    st.html(cost_table(session))
-    st.caption(
-        "Times are measured on this server, for all runs of one k. The direct method computes pixels × k "
-        "distances in every step, and keeps one byte per pixel and run. This app gets the same result from "
-        "the distinct colors and their counts."
+def _pixel(session: Session, source: Source) -> tuple[int, int]:
+    """The one last clicked, or else the one nearest the middle of those on which the runs disagree most."""
+    if pixel := session.state.marks(source.digest).pixel:
+        return pixel
+    preview, ks = source.preview, [k for k in session.settings.ks if k <= len(source.preview.table)]
+    if not ks or not preview.photo.visible.any():
+        return preview.middle
+    agreement = preview.photo.paint(
+        np.sum([results.votes(source, session.clustering(k)).preview.votes for k in ks], axis=0)
     )
+    places = np.argwhere(preview.photo.visible & (agreement == agreement[preview.photo.visible].min()))
+    size = np.array(preview.photo.shape)
+    row, column = (2 * places[abs(places - size // 2).sum(axis=1).argmin()] + 1) * preview.shape // (2 * size)
+    return int(row), int(column)
 
 
-def _separation(best: Result) -> tuple[str, str]:
-    with best.full_size("Comparing skin and background") as (photo, mask):
-        try:
-            apart = segcore.separation(photo, mask)
-        except segcore.InputError:
-            return "no skin found", ""
-    return f"{apart.distance:.1f} σ", markup.percent(apart.overlap)
+def _pixel_labels(session: Session, source: Source) -> tuple[str, dict[int, np.ndarray]]:
+    row, column = _pixel(session, source)
+    color = results.color_at(source, row, column)
+    ks = [k for k in session.settings.ks if k <= len(source.preview.table)] or [session.settings.shown_k]
+    labels = {k: results.runs(source, session.clustering(k)).labels_of(color) for k in ks}
+    return f"RGB {tuple(color.tolist())} at row {row:,}, column {column:,}", labels
 
 
-def ease_tables(session: Session) -> Markup:
-    """How well skin and background separate in each photo, and how stable its runs were."""
-    apart = []
-    for source in session.sources:
-        if source.file is not None:
-            best = session.result("best", source)
-            apart.append(
-                (source.label, *cache.remember(("separation", best.key), partial(_separation, best)))
-            )
-    stable = [
-        (
-            source.label,
-            runs.k,
-            len(runs.solutions),
-            f"{runs.solutions.counts[0]} of {runs.runs}",
-            markup.percent(results.votes(source, session.clustering(runs.k)).unanimous),
+def pixel_figure(session: Session, source: Source | None = None) -> list[Figure]:
+    source = source or session.source
+    place, labels = _pixel_labels(session, source)
+    return [
+        Figure(
+            "one_pixel",
+            f"{source.label}: one pixel's cluster in each k-means run",
+            (Picture(plots.pixel_runs(labels), place),),
         )
-        for source, runs in _each_clustering(session)
     ]
-    return markup.join(
-        [
-            markup.table(["Photo", "Skin to background, in RGB", "Colors in common"], apart),
-            markup.notice("Skin is the best mask here; the distance is in standard deviations.", "quiet"),
-            markup.table(
-                ["Photo", "k", "Solutions", "Runs in the commonest", "Pixels all runs agree on"], stable
-            ),
-        ]
+
+
+def _pixel_chart(labels: np.ndarray, k: int) -> go.Figure:
+    """The cluster in each run, with each cluster's frequency beside it."""
+    counts, numbers = np.bincount(labels, minlength=k), np.arange(1, k + 1)
+    marker = {"size": 7, "color": [CLUSTER_COLORS[label] for label in labels]}
+    runs = {"type": "scatter", "mode": "markers", "x": np.arange(1, len(labels) + 1), "y": labels + 1}
+    runs |= {"marker": marker, "hovertemplate": "Run %{x}: cluster %{y}<extra></extra>"}
+    bars = {"type": "bar", "orientation": "h", "x": counts, "y": numbers, "xaxis": "x2", "hoverinfo": "skip"}
+    bars |= {"text": counts.tolist(), "textposition": "outside", "marker": {"color": CLUSTER_COLORS[:k]}}
+    return charts.figure(
+        [runs, bars],
+        xaxis=charts.axis("Run", domain=[0, 0.72], fixedrange=True),
+        xaxis2=charts.axis("Frequency", domain=[0.76, 1], range=[0, 1.4 * len(labels)], fixedrange=True),
+        yaxis=charts.axis("Cluster", dtick=1, range=[0.5, k + 0.5], fixedrange=True),
+        showlegend=False,
+        height=min(440, 160 + 40 * k),
     )
 
 
-def what_makes_it_easy(session: Session) -> None:
-    what_if(session)
-    st.html(ease_tables(session))
+def one_pixel(session: Session) -> None:
+    k, (left, right) = session.settings.shown_k, st.columns([38, 62], gap="medium")
+    with left:
+        picker.clickable_photo(session, _pixel(session, session.source))
+    with right:
+        results.runs(session.source, session.clustering(k))  # raises the reason if there are too few colors
+        place, labels = _pixel_labels(session, session.source)
+        st.html(markup.tag("b", f"{place}, k = {k}"))
+        layout.chart(_pixel_chart(labels[k], k), "The pixel's cluster in each run")

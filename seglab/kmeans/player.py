@@ -4,16 +4,18 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from PIL import ImageColor
 
 import segcore
 from segcore.files.export import CLUSTER_COLORS
 from seglab.render import charts
 
 CLOUD_SIDE = 56  # the cloud is a grid of this many pixels along the photo's longer side
+TRAIL = "#d6249f"  # unlike any cluster's color, on either theme
 LABEL_PIXELS = 2_000_000  # in all frames together, so that a long run still loads quickly
 
 
-def player(path: list[segcore.Solutions], preview: segcore.Photo) -> go.Figure:
+def player(path: list[segcore.Solutions], preview: segcore.Photo, is_narrow: bool) -> go.Figure:
     small = preview.sampled(min(220, max(24, int((LABEL_PIXELS / len(path)) ** 0.5))))
     k, places = path[0].k, np.array([step.swatches for step in path], np.float32)
 
@@ -27,32 +29,37 @@ def player(path: list[segcore.Solutions], preview: segcore.Photo) -> go.Figure:
         ]
 
     centroids, trails, labels = moving(0)
-    edge = {"color": "black", "width": 2}
-    centroids |= {
-        "mode": "markers+text",
-        "text": list(range(1, k + 1)),
-        "hovertemplate": "%{x:.1f}, %{y:.1f}, %{z:.1f}",
-    }
-    centroids |= {"name": "", "marker": {"size": 9, "color": CLUSTER_COLORS[:k], "line": edge}}
-    trails |= {"mode": "lines", "line": {"color": "#888", "width": 5}, "hoverinfo": "skip"}
+    centroids |= {"mode": "markers", "name": "", "hovertemplate": "%{x:.1f}, %{y:.1f}, %{z:.1f}"}
+    centroids["marker"] = {"size": 4, "color": CLUSTER_COLORS[:k]}
+    trails |= {"mode": "lines+markers", "line": {"color": TRAIL, "width": 7}, "hoverinfo": "skip"}
+    trails["marker"] = {"size": 2.5, "color": TRAIL}
     colors = ["rgba(0,0,0,0)", *CLUSTER_COLORS[:k]]  # 0 is a transparent pixel
     labels |= {"zmin": 0, "zmax": k, "colorscale": [[i / k, color] for i, color in enumerate(colors)]}
     labels |= {"showscale": False, "hovertemplate": "Cluster %{z}<extra></extra>"}
-    frames = [{"name": str(i + 1), "data": moving(i), "traces": [0, 1, 2]} for i in range(len(path))]
+    frames = [
+        {
+            "name": str(i + 1),
+            "data": moving(i),
+            "traces": [0, 1, 2],
+            "layout": {"scene.annotations": _numbers(places[i])},
+        }
+        for i in range(len(path))
+    ]
     xaxis, yaxis = charts.image_axes()
-    scene = {
+    scene: dict[str, Any] = {
         f"{axis}axis": {"title": {"text": name}, "range": [0, 255]}
         for axis, name in zip("xyz", "RGB", strict=True)
     }
-    camera = {"eye": {"x": 1.75, "y": -1.25, "z": 0.6}}
+    camera = {"eye": {"x": 1.6, "y": -1.35, "z": 0.55}, "center": {"x": 0, "y": 0, "z": -0.12}}
+    scene |= {"aspectmode": "cube", "camera": camera, "annotations": _numbers(places[0])}
     return charts.figure(
         [centroids, trails, labels, _cloud(preview)],
         frames,
-        scene={**scene, "aspectmode": "cube", "domain": {"x": [0, 0.58]}, "camera": camera},
-        xaxis=xaxis | {"domain": [0.6, 1]},
-        yaxis=yaxis,
+        scene=scene | {"domain": {"y": [0.42, 1]} if is_narrow else {"x": [0, 0.56]}},
+        xaxis=xaxis | {"domain": [0, 1] if is_narrow else [0.58, 1]},
+        yaxis=yaxis | {"domain": [0, 0.4] if is_narrow else [0, 1]},
         showlegend=False,
-        height=500,
+        height=620 if is_narrow else 500,
         uirevision="kept",
         **_controls(len(path)),
     )
@@ -62,9 +69,31 @@ def _points(places: np.ndarray) -> dict[str, Any]:
     return {"type": "scatter3d", **dict(zip("xyz", places.T.tolist(), strict=True))}
 
 
+def _numbers(places: np.ndarray) -> list[dict[str, Any]]:
+    """As annotations, which the cloud cannot hide. They fan out, so that close ones show apart."""
+    look = {
+        "arrowhead": 0,
+        "arrowwidth": 2,
+        "arrowcolor": "gray",
+        "borderpad": 3,
+        "bordercolor": "black",
+    }
+    return [
+        dict(zip("xyz", place, strict=True))
+        | look
+        | {"ax": 48 * np.cos(turn := 2.4 * number), "ay": 48 * np.sin(turn)}
+        | {
+            "text": f"<b> {number} </b>",
+            "bgcolor": color,
+            "font": {"size": 16, "color": "white" if sum(ImageColor.getrgb(color)) < 390 else "black"},
+        }
+        for number, (place, color) in enumerate(zip(places.tolist(), CLUSTER_COLORS, strict=False), 1)
+    ]
+
+
 def _cloud(preview: segcore.Photo) -> dict[str, Any]:
     colors = preview.sampled(CLOUD_SIDE).table.colors
-    marker = {"size": 2.5, "opacity": 0.6, "color": [f"#{color.tobytes().hex()}" for color in colors]}
+    marker = {"size": 1.8, "opacity": 0.3, "color": [f"#{color.tobytes().hex()}" for color in colors]}
     return _points(colors) | {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
 
 
@@ -85,7 +114,7 @@ def _controls(steps: int) -> dict[str, Any]:
         "xanchor": "left",
         "yanchor": "top",
         "pad": {"t": 8},
-        "font": {"color": "#3d9be0"},
+        "font": {"color": "#1a7fc9"},
     }
     slider = {
         "steps": [go_to(str(i), [str(i)]) for i in range(1, steps + 1)],

@@ -1,63 +1,134 @@
-"""The k-means exercise's sections of the report."""
+"""The k-means assignment's questions, and the figures that bear on them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 
-from markupsafe import Markup
-
-from seglab.kmeans import inside, sidebar, skin
-from seglab.render import figures, markup, pictures, report
+from segcore import InputError
+from seglab.exercise import what_if
+from seglab.exercise.outline import Exercise, Question
+from seglab.kmeans import experiments, inside, skin
+from seglab.measure import regions
+from seglab.render import figures, markup, pictures
+from seglab.render.sheets import Figure, Picture
 from seglab.state import results
 from seglab.state.photos import Source
 from seglab.state.session import Session
 
+MAP_SIDE = 520
 FORMULAS = {
-    "Each pixel x goes to its nearest centroid": r"\ell(x) = \arg\min_i \| x - c_i \|^2",
+    "Each pixel x goes to its nearest centroid": r"\ell(x) = \underset{i}{\text{arg min}} \; \| x - c_i \|^2",
     "Each centroid moves to the mean of its pixels": r"c_i = \frac{1}{n_i} \sum_{\ell(x) = i} x",
     "After alignment, a map is the share of the runs that chose its cluster": (
         r"P_i(x) = \frac{\text{runs with } \ell(x) = i}{\text{runs}}"
     ),
 }
+OPTIONS = {
+    "lab": "Less shading is not part of the assignment: it clusters in CIELAB, with lightness weighted down.",
+    "match": (
+        "Optimal matching is not part of the assignment: it numbers each "
+        "run's clusters like the commonest run's."
+    ),
+}
 
 
-def sections(session: Session) -> Iterator[Markup]:
-    settings, sources = session.settings, session.sources
-    rows = [("k", ", ".join(map(str, settings.ks))), ("Runs", settings.runs), ("Seed", str(settings.seed))]
-    rows += [
-        ("Color space", sidebar.SPACES[settings.space]),
-        ("Alignment", sidebar.ALIGNMENTS[settings.align]),
+def _options(session: Session) -> list[str]:
+    return [
+        text for name, text in OPTIONS.items() if name in (session.settings.space, session.settings.align)
     ]
-    rows += [("Skin threshold", settings.threshold)]
-
-    def best() -> Iterator[object]:
-        yield markup.gallery([figures.overlay(session.result("best", source)) for source in sources], 2)
-
-    yield report.section("Photos", lambda: [markup.gallery(map(figures.photo, sources), 2)])
-    yield report.section("Settings", lambda: [markup.table(["Setting", "Value"], rows)])
-    yield report.section("Formulas", lambda: [report.formulas(FORMULAS)])
-    for source in sources:
-        for k in settings.ks:
-            yield report.section(f"{source.label}, k = {k}", partial(_clustering, session, source, k))
-    yield report.section("Skin masks", lambda: [skin.skin_row(session, source) for source in sources])
-    yield report.section("Separation and stability", lambda: [inside.ease_tables(session)])
-    yield report.section("Cost", lambda: [inside.cost_table(session)])
-    yield report.section("Beyond the exercise", best)
 
 
-def _clustering(session: Session, source: Source, k: int) -> Iterator[object]:
-    runs, votes = results.runs(source, session.clustering(k)), results.votes(source, session.clustering(k))
-    maps = [
-        markup.figure(
-            pictures.heat(counts, runs.runs, votes.visible),
-            f"Map {i + 1}",
-            skin.cluster_label(runs.solutions, votes, i),
-        )
-        for i, counts in enumerate(votes.maps)
-    ]
-    yield markup.gallery(maps, 5) + markup.scale("Probability", 1)
-    if note := skin.swap_note(runs.solutions):
-        yield markup.notice(note, "quiet")
-    row, column = session.chosen_pixel(source)
-    color = results.color_at(source, row, column)
-    yield markup.tag("h3", "One pixel") + sidebar.pixel_caption(row, column, color, k)
-    yield report.chart(sidebar.pixel_chart(runs.labels_of(color), k))
+def _maps(session: Session, source: Source, k: int) -> list[Figure]:
+    solutions, votes = (
+        results.runs(source, session.clustering(k)).solutions,
+        results.votes(source, session.clustering(k)),
+    )
+    maps, visible = votes.maps(MAP_SIDE)
+    shown = [Picture(source.preview.picture, "The photo")] * (k % 2)
+    for cluster, counts in enumerate(maps):
+        color = ", ".join(f"{level:.0f}" for level in solutions.swatches[cluster])
+        label = f"Cluster {cluster + 1} · RGB {color} · {markup.percent(votes.shares[cluster])}"
+        shown.append(Picture(pictures.heat(counts, solutions.runs, visible), label))
+    title = (
+        f"{source.label}: k-means probability maps, k = {k}, "
+        f"{solutions.runs:,} runs, seed {session.settings.seed}"
+    )
+    note = " ".join([skin.swap_note(solutions).split(" Optimal")[0], *_options(session)]).strip()
+    return [Figure(f"maps_k{k}", title, tuple(shown), 2 if k < 4 else 3, ("Probability", "1"), note=note)]
+
+
+def _each(makers: list[Callable[[], list[Figure]]]) -> list[Figure]:
+    """One that cannot be made leaves its reason, and the others stand."""
+    made = []
+    for make in makers:
+        try:
+            made += make()
+        except InputError as error:
+            made += [] if Figure("", "", note=str(error)) in made else [Figure("", "", note=str(error))]
+    return made
+
+
+def all_maps(session: Session) -> list[Figure]:
+    return _each(
+        [partial(_maps, session, source, k) for source in session.sources for k in session.settings.ks]
+    )
+
+
+def shown_maps(session: Session) -> list[Figure]:
+    return _maps(session, session.source, session.settings.shown_k)
+
+
+def both_pixels(session: Session) -> list[Figure]:
+    return _each([partial(inside.pixel_figure, session, source) for source in session.sources])
+
+
+def shown_mask(session: Session) -> list[Figure]:
+    result = session.result("kmeans")
+    clusters = ", ".join(str(cluster + 1) for cluster in result.model.skin) or "none"
+    title = (
+        f"{session.source.label}: k-means skin mask, k = {session.settings.shown_k}, clusters "
+        f"{clusters}, probability over {result.model.threshold:g}"
+    )
+    return [Figure("skin_mask", title, figures.mask_pictures(result), 2, note=" ".join(_options(session)))]
+
+
+EXERCISE = Exercise(
+    "Repetitive k-means",
+    FORMULAS,
+    {
+        "maps": Question(
+            "Probability maps",
+            "What do the maps show for each k, and where do the runs disagree?",
+            (all_maps,),
+        ),
+        "pixel": Question(
+            "One pixel", "How does one pixel's cluster change from run to run?", (both_pixels,)
+        ),
+        "skin": Question(
+            "Skin masks", "How well is the hand found on each background?", (experiments.masks_figure,)
+        ),
+        "easy": Question(
+            "What makes a photo easy",
+            "How do resolution, distance, background and lighting matter?",
+            (experiments.ease_figure, what_if.figure),
+        ),
+        "cost": Question(
+            "Computational cost", "What does the method cost in time and memory?", (experiments.cost_figure,)
+        ),
+        "alternatives": Question(
+            "Alternative solutions",
+            "What other methods could find the hand, and how do they compare?",
+            (experiments.finder_figure,),
+        ),
+    },
+    {
+        "maps": (shown_maps, "maps"),
+        "solutions": (inside.solutions_figure, "maps"),
+        "pixel": (inside.pixel_figure, "pixel"),
+        "kmeans": (shown_mask, "skin"),
+        "compare": (experiments.masks_figure, "skin"),
+        "regions": (regions.figure, "skin"),
+        "what if": (what_if.figure, "easy"),
+        "cost": (experiments.cost_figure, "cost"),
+        "best": (experiments.finder_figure, "alternatives"),
+    },
+)

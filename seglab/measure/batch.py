@@ -21,7 +21,7 @@ from seglab.state.results import masked
 from seglab.state.session import Session
 from seglab.state.state import File
 from seglab.ui import controls, layout
-from seglab.ui.methods import TITLES
+from seglab.ui.methods import TITLES, measured_page
 
 TILES_AT_ONCE = 20
 NO_RULE = "Draw a patch on the object first, or open saved work."
@@ -75,7 +75,7 @@ def rules(session: Session) -> dict[str, Rule]:
         title = f"The colors of the opened work: {TITLES[name].lower()}"
         found[f"saved {name}"] = Rule(title, model, lambda model=model: model)  # type: ignore[misc]
     if session.name == "kmeans":
-        found["best"] = Rule("The best mask of each photo", "best", FindSkin)
+        found["best"] = Rule("The skin finder", "best", FindSkin)
     return found
 
 
@@ -93,6 +93,12 @@ def _chosen(session: Session) -> str:
 
 def ruler(session: Session) -> segcore.Ruler | None:
     return session.marks.ruler if session.state.viewing("batch has scale", False) else None
+
+
+def is_on_screen(session: Session) -> bool:
+    return (
+        session.state.viewing("tab measure", "") == "Batch" and measured_page(session.state) == session.name
+    )
 
 
 def job_key(session: Session) -> Hashable:
@@ -117,7 +123,7 @@ def _items(session: Session) -> Iterator[Item]:
         TempFile(),
         current_task(),
     )
-    server.kernels_ready.wait()
+    server.wait_for_kernels(session.name)
     way, rule_key = rule.way(), cache.fingerprint(rule.key)
     for done, file in enumerate(files):
         with status.working(f"Photo {done + 1} of {len(files)}", done / len(files)), ExitStack() as asking:
@@ -196,7 +202,7 @@ def batch(session: Session) -> None:
         buttons.append(controls.download("Table (CSV)", session.name, "batch_csv"))
     if files and session.marks.ruler:
         about = (
-            "Right only if every photo has the same size and distance as the one with the line under Measure."
+            "Right only if every photo has the same size and distance as the one with the line under Regions."
         )
         buttons.append(
             controls.checkbox(

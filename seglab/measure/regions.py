@@ -9,11 +9,11 @@ import segcore
 from segcore.measuring.regions import UNITS
 from segcore.photo import MAX_PIXELS
 from seglab.render import figures, markup, pictures
+from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache
 from seglab.state import actions
 from seglab.state.session import Session
 from seglab.ui import controls, layout
-from seglab.ui.methods import choose_method
 
 NUMBERED = 100
 SPECK = 1 / 5000  # of the photo; smaller regions are not listed unless asked for
@@ -38,13 +38,11 @@ def _numbered_overlay(session: Session, regions: segcore.Regions) -> bytes:
     return pictures.numbered(figures.overlay_picture(session.result()), places)
 
 
-def _totals(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:
+def _totals(regions: segcore.Regions, ruler: segcore.Ruler | None) -> list[tuple[str, str]]:
     rows = [("Area", f"{regions.total_area:,} px"), ("Share of the photo", f"{regions.share:.2%}")]
     if ruler:
         rows.insert(1, ("Real area", f"{regions.total_area * ruler.per_pixel**2:,.5g} {ruler.unit}²"))
-    return markup.table(
-        ["Whole mask", ""], [*rows, ("Regions", f"{len(regions):,} of {regions.total_regions:,} listed")]
-    )
+    return [*rows, ("Regions", f"{len(regions):,} of {regions.total_regions:,} listed")]
 
 
 def _table(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:
@@ -57,17 +55,25 @@ def _table(regions: segcore.Regions, ruler: segcore.Ruler | None) -> Markup:
     return markup.columns_table(columns) + more * (len(regions) > NUMBERED)
 
 
-def summary(session: Session) -> list[Markup]:
+def figure(session: Session) -> list[Figure]:
     """For the report."""
-    regions, ruler = regions_of(session), session.marks.ruler
-    picture = markup.figure(
-        _numbered_overlay(session, regions), f"{session.source.label}: {session.result().title}"
+    regions, title = (
+        regions_of(session),
+        f"{session.source.label}: the regions of the mask ({session.result().title})",
     )
-    return [markup.gallery([picture, _totals(regions, ruler)], 2), _table(regions, ruler)]
+    table = (("Whole mask", ""), *_totals(regions, session.marks.ruler))
+    return [
+        Figure(
+            "regions",
+            title,
+            (Picture(_numbered_overlay(session, regions), "Numbered by size"),),
+            2,
+            table=table,
+        )
+    ]
 
 
 def measure(session: Session) -> None:
-    choose_method(session)
     regions, ruler = regions_of(session), session.marks.ruler
     left, right = st.columns(2)
     with left:
@@ -81,13 +87,14 @@ def measure(session: Session) -> None:
         act = session.act_on_photo("set_mark", name="min_area")
         layout.panel(
             "measure",
-            _totals(regions, ruler),
+            markup.table(["Whole mask", ""], _totals(regions, ruler)),
             _ruler_controls(session),
             controls.number("Smallest region listed, px", act, _min_area(session), 1, MAX_PIXELS, help=about),
             controls.row(
                 controls.download("CSV", session.name, "regions_csv"),
                 controls.download("Cut-out", session.name, "cutout"),
                 controls.download("Mask", session.name, "mask"),
+                controls.pin(session.name, "regions"),
             ),
         )
     st.html(_table(regions, ruler))

@@ -171,7 +171,10 @@ def score(session: Session) -> None:
         errors.append(
             markup.figure(pictures.errors(result.small.mask, reference.small), f"{result.title}: errors")
         )
-    st.html(markup.table(["Method", *MEASURES], rows))
+    table = [("Method", *MEASURES), *rows]
+    layout.panel(
+        "scores", controls.row(markup.table(table[0], rows), controls.pin(session.name, "score", table))
+    )
     st.container(key="beside-errors").html(markup.gallery(errors, 4) + markup.key(pictures.ERROR_COLORS))
     grid = st.grid(3, min_column_width=260)
     for result in results:

@@ -9,8 +9,7 @@ import plotly.graph_objects as go
 from segcore.files.export import CLUSTER_COLORS
 from seglab.render import pictures
 
-_BUTTONS = ["toImage", "zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale", "sendChartToCloud"]
-CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": _BUTTONS, "showTips": False}
+CONFIG = {"displayModeBar": False, "showTips": False, "scrollZoom": False}
 
 
 def figure(traces: Sequence[dict[str, Any]], frames: Sequence[Any] = (), **layout: Any) -> go.Figure:

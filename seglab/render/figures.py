@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from seglab.render import markup, pictures
-from seglab.state.photos import Source
+from seglab.render.sheets import Picture
 from seglab.state.results import Result
 
 
@@ -20,12 +20,6 @@ def overlay(result: Result, caption: object = None) -> Markup:
     return markup.figure(overlay_picture(result), f"{result.title}: mask over the photo", caption)
 
 
-def mask(result: Result, caption: object = None) -> Markup:
-    return markup.figure(pictures.mask(result.small.mask), f"{result.title}: mask", caption)
-
-
-def photo(source: Source) -> Markup:
-    preview = source.preview
-    (height, width), notes = preview.shape, " ".join(preview.notes)
-    facts = f"{width:,} × {height:,} pixels, {len(preview.table):,} colors. {notes}"
-    return markup.figure(preview.picture, source.label, f"{source.label}: {facts}")
+def mask_pictures(result: Result) -> tuple[Picture, Picture]:
+    label = f"Mask · {markup.percent(result.small.share)}"
+    return Picture(pictures.mask(result.small.mask), label), Picture(overlay_picture(result), "Overlay")

@@ -47,9 +47,9 @@ def gallery(figures: Iterable[object], columns: int) -> Markup:
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     """Plain HTML: Streamlit's own tables load pandas and Arrow, which take 100 MB."""
-    lines = [tag("tr", *(tag("th", name) for name in header))]
-    lines += [tag("tr", *(tag("td", _cell(value)) for value in row)) for row in rows]
-    return tag("div", tag("table", *lines), kind="table")
+    head = tag("thead", tag("tr", *(tag("th" if name else "td", name) for name in header)))
+    lines = [tag("tr", *(tag("td", _cell(value)) for value in row)) for row in rows]
+    return element("div", tag("table", head, tag("tbody", *lines)), class_="table", tabindex=0)
 
 
 def columns_table(columns: Mapping[str, Sequence[object]], most: int = 200) -> Markup:

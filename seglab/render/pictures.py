@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from plotly.colors import sequential
 
+import segcore
 from segcore.files.export import CLUSTER_COLORS
 
 SCALE_COLORS = sequential.Viridis
@@ -33,6 +34,16 @@ def data_uri(picture: bytes) -> str:
     """Inline, a picture needs no second request, and has no address that another visitor could open."""
     kind = "png" if picture.startswith(b"PNG", 1) else "jpeg"
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def with_patches(picture: bytes, patches: Sequence[segcore.Patch], shape: tuple[int, int]) -> bytes:
+    """A JPEG of a photo of `shape`, with its patches tinted."""
+    rgb = decoded(picture).copy()
+    patches = [patch.resized(shape, rgb.shape[:2]) for patch in patches]
+    for background, color in ((True, (255, 64, 200)), (False, OUTLINE)):
+        under = segcore.rasterize(patches, rgb.shape[:2], background=background)
+        rgb[under] = 0.4 * rgb[under] + 0.6 * np.array(color)
+    return jpeg(rgb)
 
 
 def mask(selected: np.ndarray) -> bytes:

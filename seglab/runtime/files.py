@@ -112,6 +112,7 @@ class Store:
         upload = self.begin(key, len(data))
         with self._arrived:
             upload.receive(0, data)
+        self.announce(key, upload)
 
     def received(self, key: str) -> int:
         upload = self._uploads.get(key)

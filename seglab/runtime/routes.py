@@ -1,12 +1,10 @@
 """The HTTP side of a visit: its news, its uploads and its downloads. No rerun can interrupt these."""
 
 import asyncio
-import mimetypes
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
 
 import streamlit as st
 from starlette.requests import ClientDisconnect, Request
@@ -108,7 +106,10 @@ async def _deliver(visit: Visit, request: Request) -> Response:
         return Response(status_code=404)
     file = product.file
     pieces = (file.read_at(offset, PIECE) for offset in range(0, file.size, PIECE))
-    # Only text is worth compressing on the way, and Streamlit leaves what is called a ZIP alone.
-    is_text = (mimetypes.types_map.get(PurePath(product.name).suffix) or "").startswith("text/")
-    kind = "application/octet-stream" if is_text else "application/zip"
+    # Only these are worth compressing on the way, and Streamlit leaves what is called a ZIP alone.
+    kind = (
+        "application/octet-stream"
+        if product.name.endswith((".html", ".csv", ".json", ".bits"))
+        else "application/zip"
+    )
     return StreamingResponse(pieces, headers=PRIVATE | {"Content-Disposition": "attachment"}, media_type=kind)

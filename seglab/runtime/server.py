@@ -13,13 +13,13 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from seglab.runtime import cache, files, hooks, visits
+from seglab.runtime import cache, files, hooks, status, visits, warmup
 
 KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file or a result that nobody uses
 PAUSE_SECONDS = 4  # lets the first page finish before the other tabs' kernels take the processor
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
-kernels_ready = threading.Event()
+_ready = {"colors": threading.Event(), "kmeans": threading.Event()}  # the kernels, by stage
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
@@ -70,15 +70,25 @@ def _collect_everything() -> None:
     gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
 
 
+def wait_for_kernels(page: str) -> None:
+    for stage in ("colors", "kmeans")[: 1 + (page == "kmeans")]:
+        if not _ready[stage].is_set():
+            with status.working("Compiling the fast code, which only the very first start needs") as update:
+                while not _ready[stage].wait(0.05):
+                    update()
+
+
 def _warm_up() -> None:
     try:
-        from seglab.runtime import warmup  # loads Numba, which the home page must not wait for
-
-        warmup.load(warmup.main_flow)
+        compiling = {stage: warmup.start_compiling(stage) for stage in _ready}
+        for stage, ready in _ready.items():
+            warmup.load(stage, compiling[stage])
+            ready.set()
     finally:
-        kernels_ready.set()
+        for ready in _ready.values():
+            ready.set()
     time.sleep(PAUSE_SECONDS)
-    warmup.load(warmup.other_tabs)
+    warmup.load("others", warmup.start_compiling("others"))
     _collect_everything()
 
 

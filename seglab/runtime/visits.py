@@ -51,6 +51,7 @@ class Job:
 class Product:
     """A finished download."""
 
+    what: str
     name: str
     file: TempFile
 
@@ -95,7 +96,8 @@ class Visit:
                 "busy": self.is_busy,
                 "wanted": [{"id": file, "offset": store.received(file)} for file in self.wanted],
                 "ready": [
-                    {"id": key, "name": p.name, "size": p.file.size} for key, p in self.products().items()
+                    {"id": key, "what": p.what, "name": p.name, "size": p.file.size}
+                    for key, p in self.products().items()
                 ],
                 "status": [{"text": " · ".join(t.doing), "done": t.done} for t in self._tasks if t.doing],
             }

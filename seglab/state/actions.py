@@ -14,6 +14,7 @@ from typing import Any, get_type_hints
 from segcore import InputError, Ruler, checks
 from segcore.files import documents, workfile
 from segcore.files.reading.header import check_file_size
+from segcore.files.work import Pin
 from segcore.measuring.regions import UNITS
 from seglab.state import fabric, library, saving
 from seglab.state.state import Arrival, Download, File, History, State, Step
@@ -74,6 +75,44 @@ def set_notes(state: State, page: str, value: str) -> State:
 
 
 @_action
+def write(state: State, page: str, name: str, value: str) -> State:
+    texts = state.work.pages[page].texts | {name: value}
+    return state.with_page(page, texts={key: text for key, text in texts.items() if text})
+
+
+@_action
+def pin(state: State, page: str, kind: str, table: tuple[tuple[str, ...], ...], id: str) -> State:
+    now = state.work.pages[page]
+    marks = {digest: state.marks(digest) for digest in now.photos}
+    new = Pin(id, kind, "", "", now.settings, now.photos, now.shown, now.alteration, marks, table)
+    return state.with_page(page, pins=(*now.pins, new))
+
+
+@_action
+def edit_pin(state: State, page: str, id: str, name: str, value: str) -> State:
+    change: dict[str, Any] = {checks.choice("name", name, ("caption", "question")): value}
+    pins = (replace(each, **change) if each.id == id else each for each in state.work.pages[page].pins)
+    return state.with_page(page, pins=tuple(pins))
+
+
+@_action
+def move_pin(state: State, page: str, id: str, among: tuple[str, ...], by: int) -> State:
+    """Change places with the next or the previous of the pins that stand with it."""
+    pins = list(state.work.pages[page].pins)
+    places = [place for place, each in enumerate(pins) if each.id in among]
+    for here, there in zip(places[::by], places[::by][1:], strict=False):
+        if pins[here].id == id:
+            pins[here], pins[there] = pins[there], pins[here]
+            break
+    return state.with_page(page, pins=tuple(pins))
+
+
+@_action
+def unpin(state: State, page: str, id: str) -> State:
+    return state.with_page(page, pins=tuple(each for each in state.work.pages[page].pins if each.id != id))
+
+
+@_action
 def set_mark(state: State, photo: str, name: str, value: object) -> State:
     checks.choice("name", name, ("log10_threshold", "count_threshold", "min_area"))
     return state.with_marks(photo, **vars(_with_field(state.marks(photo), name, value)))
@@ -83,6 +122,8 @@ def set_mark(state: State, photo: str, name: str, value: object) -> State:
 def set_view(state: State, name: str, value: object) -> State:
     if len(state.view) > MAX_VIEW or len(repr((name, value))) > 300:
         raise ValueError(name)
+    if name.startswith("window"):
+        fabric.Window(*documents.read(tuple[float, float, float, float], value))
     return state.with_view(name, value)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from segcore import Patch
+from segcore import Patch, checks
 
 CANVAS_SIDE = 640
 OUTLINE_WIDTH = 2
@@ -22,31 +22,42 @@ Shape = dict[str, Any]
 
 @dataclass(frozen=True)
 class Window:
-    """The part of the photo that the canvas shows, in whole photo pixels."""
+    """What the screen shows, in photo pixels. It may reach beyond the photo."""
 
-    left: int
-    top: int
-    width: int
-    height: int
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def __post_init__(self) -> None:
+        for side in (self.width, self.height):
+            checks.number("A window's side", side, 1e-3, 1e9)
 
     @classmethod
-    def around(cls, center: tuple[float, float], zoom: int, shape: tuple[int, int]) -> "Window":
-        """Zooming into a panorama shortens it first, so that the canvas gets tall enough to draw on."""
-        longest = max(shape)
-        height, width = (min(side, max(1, round(max(side, longest / 2) / zoom))) for side in shape)
-        left = min(max(round(center[0] - width / 2), 0), shape[1] - width)
-        return cls(left, min(max(round(center[1] - height / 2), 0), shape[0] - height), width, height)
+    def whole(cls, shape: tuple[int, int]) -> "Window":
+        """A panorama gets margins, so that there is room to zoom into it."""
+        height, width = max(shape[0], shape[1] / 3), max(shape[1], shape[0] / 2)
+        return cls((shape[1] - width) / 2, (shape[0] - height) / 2, width, height)
+
+    def part(self, shape: tuple[int, int]) -> tuple[slice, slice]:
+        """The rows and the columns that it touches, and at least one of each."""
+
+        def span(start: float, length: float, size: int) -> slice:
+            first = min(max(math.floor(start), 0), size - 1)
+            return slice(first, max(min(math.ceil(start + length), size), first + 1))
+
+        return span(self.top, self.height, shape[0]), span(self.left, self.width, shape[1])
 
     @property
     def canvas_size(self) -> tuple[int, int]:
         scale = CANVAS_SIDE / max(self.width, self.height)
-        return max(24, round(self.width * scale)), max(24, round(self.height * scale))
+        return round(self.width * scale), round(self.height * scale)
 
     @property
     def to_photo(self) -> np.ndarray:
         """The one mapping from canvas to photo: a 3 x 3 for (x, y, 1) columns."""
-        across, down = self.width / self.canvas_size[0], self.height / self.canvas_size[1]
-        return np.array([[across, 0, self.left], [0, down, self.top], [0, 0, 1]])
+        scale = max(self.width, self.height) / CANVAS_SIDE
+        return np.array([[scale, 0, self.left], [0, scale, self.top], [0, 0, 1]])
 
 
 def paint(background: bool, opacity: float) -> str:

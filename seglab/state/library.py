@@ -60,6 +60,7 @@ def remove(state: State, digest: str) -> State:
         return {key: value for key, value in table.items() if not key.endswith(digest)}
 
     for name, page in state.work.pages.items():
+        state = state.with_page(name, pins=tuple(pin for pin in page.pins if digest not in pin.photos))
         for slot, first in enumerate(first_state().work.pages[name].photos):
             state = place(state, name, slot, first) if page.photos[slot] == digest else state
     state = state.with_work(names=without(state.work.names), marks=without(state.work.marks))

@@ -16,8 +16,6 @@ from segcore.threads import in_threads, slices
 from seglab.runtime import cache, queues, status
 from seglab.state.photos import Source
 
-HEAT_SIDE = 256  # about the width that a heat map has on screen
-
 
 @dataclass(frozen=True, eq=False)
 class SmallMask:
@@ -31,11 +29,22 @@ class SmallMask:
 class Votes:
     """What the screen needs of the runs' votes on a photo."""
 
-    maps: np.ndarray  # (k, h, w) counts of runs, at the heat maps' size
-    visible: np.ndarray  # (h, w), of the same size
+    photo: Photo  # the preview
+    counts: np.ndarray  # (k, n) runs, for each color of the preview
     preview: Verdict  # for each color of the preview
     shares: np.ndarray  # (k,), of the full-size photo
     pixels: np.ndarray  # (k, runs + 1): the full-size photo's pixels, by most probable cluster and its votes
+
+    def maps(self, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """(k, h, w) counts of runs at most `side` long, and which of those pixels are visible."""
+        small = self.photo.sampled(side)
+        return small.hide(self.photo.table.paint(self.counts, small.rgb), 0), small.visible
+
+    @property
+    def by_verdict(self) -> Verdict:
+        """The verdict that each cell of `pixels` stands for."""
+        cluster, count = np.meshgrid(*map(range, self.pixels.shape), indexing="ij")
+        return Verdict(cluster, count, self.preview.k, self.preview.runs)
 
     @property
     def unanimous(self) -> float:
@@ -85,14 +94,11 @@ class Result:
     def _small(self) -> SmallMask:
         if (model := self.fitted) is None:
             size = self.source.preview.photo.shape
-            with self.full_size(f"Finding the {self.title.lower()}") as (photo, mask):
+            with self.full_size(f"{self.title}: finding the mask") as (photo, mask):
                 return SmallMask(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
         if isinstance(self.method, SkinClusters):
-            counted, clustering = votes(self.source, self.method.clustering), self.method.clustering
-            cluster, count = np.meshgrid(*map(range, counted.pixels.shape), indexing="ij")
-            cells = Verdict(cluster, count, clustering.k, clustering.runs).is_skin(
-                model.skin, model.threshold
-            )
+            counted = votes(self.source, self.method.clustering)
+            cells = counted.by_verdict.is_skin(model.skin, model.threshold)
             mask = self.source.preview.photo.paint(counted.preview.is_skin(model.skin, model.threshold))
             return SmallMask(mask, float(counted.pixels[cells].sum() / counted.pixels.sum()))
         preview = self.source.preview
@@ -167,9 +173,7 @@ def votes(source: Source, clustering: Clustering) -> Votes:
         with queue.turn(), status.working(f"Counting the votes for k = {solutions.k}") as progress:
             shares, pixels = solutions.census(preview.table, progress=progress)
             counts = preview.photo.table.map(solutions.votes)
-        small = preview.photo.sampled(HEAT_SIDE)
-        maps = small.hide(preview.photo.table.paint(counts, small.rgb), 0)
-        return Votes(maps, small.visible, Verdict.of(counts, solutions.runs), shares, pixels)
+        return Votes(preview.photo, counts, Verdict.of(counts, solutions.runs), shares, pixels)
 
     return cache.remember(("votes", source.key, clustering), count)
 

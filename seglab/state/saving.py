@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
-from segcore import Marks, Model, Work
+from segcore import Marks, Model, Page, Work
 from seglab.state import library, samples
 from seglab.state.state import State, first_state
 
@@ -46,7 +47,7 @@ def opened(state: State, work: Work, file_name: str) -> State:
             page,
             photos=photos + present.pages[name].photos[len(photos) :],
             shown=page.shown if page.shown < slots else 0,
-            notes=_joined(page.notes, present.pages[name].notes),
+            **_writing(page, present.pages[name]),
         )
     for digest, name in work.names.items():
         if digest not in names and digest not in samples.by_digest():
@@ -75,8 +76,7 @@ def switch_back(state: State) -> State:
         return state
     work = replace(other, names=other.names | state.work.names, marks=state.work.marks | other.marks)
     pages = {
-        name: replace(page, notes=_joined(state.work.pages[name].notes, page.notes))
-        for name, page in work.pages.items()
+        name: replace(page, **_writing(state.work.pages[name], page)) for name, page in work.pages.items()
     }
     return replace(_adopt(state, replace(work, pages=pages)), replaced=state.work)
 
@@ -92,6 +92,20 @@ def _merged(present: Marks, given: Marks, work: Work) -> Marks:
     names = [name for page in work.pages for name in PAGE_MARKS[page]]
     names += [name for name in SHARED_MARKS if getattr(given, name) is not None]
     return replace(present, **{name: getattr(given, name) for name in names})
+
+
+def _writing(page: Page, other: Page) -> dict[str, Any]:
+    """The notes, answers and pins of both."""
+    texts = {
+        name: _joined(page.texts.get(name, ""), other.texts.get(name, ""))
+        for name in page.texts | other.texts
+    }
+    pins = {pin.id: pin for pin in page.pins}
+    for pin in other.pins:
+        pins[pin.id] = replace(
+            pins.get(pin.id, pin), caption=_joined(pins.get(pin.id, pin).caption, pin.caption)
+        )
+    return {"notes": _joined(page.notes, other.notes), "texts": texts, "pins": tuple(pins.values())}
 
 
 def _joined(notes: str, present: str) -> str:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from segcore import InputError, Marks, Model, Page
+from segcore.files.work import Pin
 from segcore.methods import Clustering
+from seglab.state.fabric import Window
 from seglab.state.photos import Source
 from seglab.state.results import Result
 from seglab.state.state import State
@@ -15,6 +17,7 @@ from seglab.state.state import State
 class Session:
     state: State
     name: str  # the page's
+    is_narrow: bool = False  # the screen, such as a phone's
 
     @property
     def page(self) -> Page:
@@ -25,8 +28,9 @@ class Session:
         return self.page.settings
 
     @property
-    def tab(self) -> str:
-        return self.state.viewing(f"tab {self.name}", "")
+    def window(self) -> Window:
+        given: list[float] = self.state.viewing(f"window {self.page.photo}", [])
+        return Window(*given) if len(given) == 4 else Window.whole(self.source.preview.shape)
 
     @property
     def sources(self) -> list[Source]:
@@ -61,10 +65,12 @@ class Session:
                     found[name] = model
         return found
 
-    def chosen_pixel(self, source: Source | None = None) -> tuple[int, int]:
-        """The row and column last clicked, or else the visible pixel nearest the middle."""
-        source = source or self.source
-        return self.state.marks(source.digest).pixel or source.preview.middle
+    def at(self, pin: Pin) -> "Session":
+        """The session as it was when this was pinned."""
+        parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown", "alteration")}
+        return Session(
+            self.state.with_page(self.name, **parts, pins=()).with_work(marks=pin.marks), self.name
+        )
 
     def act(self, do: str, **details: object) -> dict[str, object]:
         """An action on this page, for a control to send."""

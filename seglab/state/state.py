@@ -155,7 +155,7 @@ def first_state() -> State:
 
     pages = {
         "chromaticity": page(ChromaticitySettings(), "astronaut"),
-        "kmeans": page(KMeansSettings(), "hand_gray", "hand_beige"),
+        "kmeans": page(KMeansSettings(), "hand_on_teal", "hands_outdoors"),
     }
     return State(Work("chromaticity", pages))
 

@@ -21,7 +21,7 @@ def _control(name: str, kind: str, act: Act, *content: object, **attributes: obj
     return element(name, *content, data_act=json.dumps(act), data_kind=kind, **attributes)
 
 
-def _help(text: str) -> object:
+def help_mark(text: str) -> object:
     return text and element("span", class_="help", role="note", tabindex=0, aria_label=text, data_icon="help")
 
 
@@ -36,7 +36,7 @@ def _field(
     style: str = "",
 ) -> Markup:
     output = element("output") * (kind == "slider")
-    title = "" if hide_label else tag("span", label, _help(help), output, kind="title")
+    title = "" if hide_label else tag("span", label, help_mark(help), output, kind="title")
     return _control("div", kind, act, title, body, class_=f"field {style}")
 
 
@@ -67,8 +67,8 @@ def button(
     """With the style "icon", the label is for screen readers and the tooltip."""
     bare = "icon" in style
     attributes = {"class_": f"button {style}{' idle' * idle}", "data_icon": icon, "data_confirm": confirm}
-    attributes |= {"aria_label": label, "title": label} if bare else {"title": help}
-    return _control("button", kind, act, "" if bare else label, type="button", **attributes)
+    attributes |= {"aria_label": label, "title": help or label} if bare else {"title": help}
+    return _control("button", kind, act, "" if bare else tag("span", label), type="button", **attributes)
 
 
 def download(label: str, page: str, what: str, *, style: str = "", **options: object) -> Markup:
@@ -77,10 +77,46 @@ def download(label: str, page: str, what: str, *, style: str = "", **options: ob
     return button(label, act, kind="download", icon="download", style=style)
 
 
-def upload(label: str, act: Act, *, many: bool = False, accept: str | None = None) -> Markup:
+def pin(page: str, kind: str, table: Sequence[Sequence[str]] = ()) -> Markup:
+    act = {"do": "pin", "page": page, "kind": kind, "table": table}
+    return button("Pin", act, kind="pin", icon="keep", help="Keep this result, as it is now, for your report")
+
+
+def live(page: str, method: str) -> Markup:
+    act = {"do": "download", "page": page, "what": "color_table", "options": {"method": method}}
+    return button("Live", act, kind="live", icon="videocam", help="Apply these colors to the webcam's video")
+
+
+def tabs(name: str, titles: Mapping[str, str], chosen: str) -> Markup:
+    buttons = (
+        element(
+            "button",
+            title,
+            type="button",
+            role="tab",
+            value=value,
+            aria_selected=str(value == chosen).lower(),
+            tabindex=int(value == chosen) - 1,
+        )
+        for value, title in titles.items()
+    )
+    return _control("div", "tabs", view(name), *buttons, role="tablist", aria_label="Views")
+
+
+def member(label: object, name: str, act: Act, value: int, chosen: bool) -> Markup:
+    """One checkbox of a set whose others stand elsewhere on the page."""
+    box = element(
+        "input", type="checkbox", name=json.dumps(act), value=value, checked=chosen, aria_label=name
+    )
+    return _control("label", "member", act, box, label, class_="flag member")
+
+
+def upload(label: str, act: Act, *, many: bool = False, style: str = "") -> Markup:
     """Files can also be dropped on it. The content decides what a file is, so no extension is refused."""
-    picker = element("input", type="file", multiple=many, accept=accept, aria_label=label)
-    return _control("label", "files", act, label, picker, class_="button", data_icon="upload")
+    picker = element("input", type="file", multiple=many, aria_label=label)
+    return _control(
+        "label", "files", act, tag("span", label), picker, class_=f"button {style}", data_icon="upload"
+    )
 
 
 def _options(
@@ -120,7 +156,7 @@ def select(
 
 def checkbox(label: str, act: Act, value: bool, *, help: str = "") -> Markup:
     box = element("input", type="checkbox", checked=value)
-    return _control("div", "flag", act, tag("label", box, label, kind="flag"), _help(help), class_="flag")
+    return _control("div", "flag", act, tag("label", box, label, kind="flag"), help_mark(help), class_="flag")
 
 
 def slider(
@@ -131,13 +167,12 @@ def slider(
     high: float,
     *,
     step: float = 1,
-    shown: str | Sequence[str] = "{}",
+    shown: str = "{}",
     **look: Any,
 ) -> Markup:
-    """`shown` is a pattern for the value, or a text for each step."""
-    texts = {"data_pattern": shown} if isinstance(shown, str) else {"data_labels": json.dumps(shown)}
+    """`shown` is a pattern for the value."""
     track = element(
-        "input", type="range", min=low, max=high, step=step, value=value, aria_label=label, **texts
+        "input", type="range", min=low, max=high, step=step, value=value, aria_label=label, data_pattern=shown
     )
     return _field(label, "slider", act, track, **look)
 
@@ -149,6 +184,12 @@ def number(label: str, act: Act, value: int, low: int, high: int, **look: Any) -
 
 def text(label: str, act: Act, value: str, **look: Any) -> Markup:
     return _field(label, "text", act, element("input", type="text", value=value, aria_label=label), **look)
+
+
+def line(label: str, act: Act, value: str, placeholder: str = "", **look: Any) -> Markup:
+    """Kept with every keystroke."""
+    box = element("input", type="text", value=value, placeholder=placeholder, maxlength=500, aria_label=label)
+    return _field(label, "notes", act, box, **look)
 
 
 def notes(label: str, act: Act, value: str, most: int, **look: Any) -> Markup:
@@ -171,7 +212,6 @@ def pointer(
     *,
     dots: Sequence[tuple[Point, str]] = (),
     line: tuple[Point, Point] | None = None,
-    box: tuple[Point, Point] | None = None,
     drags: bool = False,
     mask: bytes = b"",
     tallest: int = 50,
@@ -189,8 +229,6 @@ def pointer(
     marks = [element("circle", r=5, fill=color, **at(point, "cx", "cy")) for point, color in dots]
     if line:
         marks.append(element("line", **at(line[0], "x1", "y1"), **at(line[1], "x2", "y2")))
-    if box:
-        marks.append(element("rect", **at(box[0], "x", "y"), **at(box[1], "width", "height")))
     parts = [
         element("img", src=pictures.data_uri(picture), alt=alt, draggable="false"),
         element("svg", *marks),

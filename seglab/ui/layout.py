@@ -1,18 +1,19 @@
 """Puts markup, charts and tabs on the page."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from markupsafe import Markup
 
 import segcore
 from seglab.render import charts, markup
 from seglab.state.session import Session
 from seglab.ui import assets, controls
 
-_FIELDS = ("<input", "<select", "<textarea")
+_FIELDS = ("<input", "<select", "<textarea", 'role="tab"')
 
 
 def panel(key: str, *content: object, **options: Any) -> None:
@@ -39,14 +40,36 @@ def explained() -> Iterator[None]:
         say(markup.NO_MEMORY, "error")
 
 
-def tabs(session: Session, contents: Mapping[str, Callable[[Session], None]]) -> None:
-    """Only the open one is computed."""
-    titles = {title: title for title in contents}
-    title = titles.get(session.tab) or next(iter(titles))
-    act = controls.view(f"tab {session.name}")
-    panel("tabs", controls.choice("View", act, titles, title, hide_label=True, style="tabs"))
-    with st.container(key=f"tab-{segcore.safe_stem(title)}"), explained():
-        contents[title](session)
+Views = Mapping[str, Callable[[Session], None]]
+
+
+def tabs(session: Session, page: str, contents: Views, hint: str = "") -> None:
+    """Only the open one is computed. The `hint` says what to do on the first."""
+    first, pins = next(iter(contents)), len(session.page.pins)
+    titles = {title: f"{title} ({pins})" if title == "Hand in" and pins else title for title in contents}
+    chosen = session.state.viewing(f"tab {page}", "")
+    chosen = chosen if chosen in contents else first
+    guide = markup.tag("p", hint, kind="hint") * (chosen == first)
+    panel("tabs", markup.tag("div", controls.tabs(f"tab {page}", titles, chosen), guide, kind="tab-row"))
+    with st.container(key="tab"), explained():
+        contents[chosen](session)
+
+
+def choose_view(session: Session, name: str, titles: Collection[str]) -> tuple[str, Markup]:
+    """One of the views within a tab, and the control that chooses it."""
+    name = f"{name} {session.name}"
+    chosen = session.state.viewing(name, "")
+    chosen = chosen if chosen in titles else next(iter(titles))
+    return chosen, controls.choice(
+        "View", controls.view(name), {t: t for t in titles}, chosen, hide_label=True
+    )
+
+
+def views(session: Session, name: str, contents: Views) -> None:
+    chosen, control = choose_view(session, name, contents)
+    panel("views", control)
+    with explained():
+        contents[chosen](session)
 
 
 def chart(figure: go.Figure, alt: str, **options: Any) -> None:
@@ -59,9 +82,6 @@ def heat_map(figure: go.Figure, alt: str, key: str) -> None:
         chart(figure, alt, height="stretch", key=f"chart-{key}")
 
 
-def size_heat_maps(shape: tuple[int, int], tallest: int) -> None:
-    """Give this page's heat maps the photo's aspect, up to a height in percent of the window's."""
-    st.html(
-        f'<style>[class*="st-key-heat-"] {{aspect-ratio: {shape[1] / shape[0]}; '
-        f"max-height: {tallest}vh}}</style>"
-    )
+def size_pictures(aspect: float) -> None:
+    """Give this page's heat maps and live pictures the photo's aspect."""
+    st.html(f"<style>.stApp {{--aspect: {aspect}}}</style>")

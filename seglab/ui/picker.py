@@ -27,12 +27,12 @@ def choose_photo(session: Session) -> None:
         controls.button("Webcam", act, kind="webcam", icon="photo_camera", style="icon"),
     ]
     if not source.title:
-        question = f"Remove {source.label} and its marks from this browser?"
+        question = f"Remove {source.label} with its marks and pins from this browser?"
         remove = session.act_on_photo("remove_photo")
         buttons.append(controls.button("Remove photo", remove, icon="delete", style="icon", confirm=question))
     missing = ", ".join(photo.label for photo in own if photo.file is None and photo != source)
     note = markup.notice(f"Missing from the opened work: {missing}. Its marks are kept.", "quiet")
-    layout.panel("picker", controls.row(*buttons), note * bool(missing))
+    layout.panel("picker", controls.row(*buttons, style="picker"), note * bool(missing))
 
 
 def reading_notes(session: Session) -> None:
@@ -40,12 +40,11 @@ def reading_notes(session: Session) -> None:
     layout.panel("reading-notes", markup.notice(notes, "quiet") * bool(notes))
 
 
-def clickable_photo(session: Session, *, tallest: int, always_marked: bool = True) -> None:
+def clickable_photo(session: Session, pixel: tuple[int, int]) -> None:
     """Pick one full-size pixel."""
-    preview = session.source.preview
-    marked = always_marked or session.marks.pixel is not None
-    dots = [(controls.center_of(*session.chosen_pixel()), "#00e5ff")] * marked
+    preview, dots = session.source.preview, [(controls.center_of(*pixel), "#00e5ff")]
     act, alt = session.act_on_photo("pick_pixel"), "Photo: click a pixel"
+    caption = controls.caption(f"Click any pixel. This is row {pixel[0]:,}, column {pixel[1]:,}.")
     layout.panel(
-        "probe", controls.pointer(preview.picture, alt, act, preview.shape, dots=dots, tallest=tallest)
+        "probe", controls.pointer(preview.picture, alt, act, preview.shape, dots=dots, tallest=56), caption
     )

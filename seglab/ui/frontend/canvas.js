@@ -1,17 +1,35 @@
 // Runs streamlit-drawable-canvas 0.13's frontend directly. Each gesture becomes an action, so none depends on a
 // rerun, and the server's shapes replace the drawing only once they include every gesture.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
+import { listenForZoom } from "./gestures.js";
 import * as journal from "./journal.js";
+import * as scene from "./scene.js";
+import { randomId } from "./storage.js";
 
-const backdrop = element("img", { alt: "The photo. Draw patches on it.", draggable: false });
-const host = element("div", { className: "drawing" }, backdrop, element("div", { className: "canvas-root" }));
+const SMALLEST_CROP = 8; // canvas pixels
+const { now } = scene;
+
+const photo = element("canvas", { role: "img", ariaLabel: "The photo under its mask. Draw patches on it." });
+const ghost = element("canvas", { className: "ghost" }); // the old drawing, while a zoom waits for new shapes
+const share = element("span", { className: "badge" });
+const zoomOut = button("", () => scene.zoom(0, [0, 0]), "badge zoom");
+const host = element(
+  "div",
+  { className: "drawing" },
+  photo,
+  ghost,
+  element("div", { className: "canvas-root" }),
+  share,
+  zoomOut,
+);
 
 let library;
-let offered; // the newest data from the server
-let shown; // the data that the canvas has been loaded from
+let isLoading = false;
+let loaded; // what the canvas was last loaded for: photo, window and redraws
 let drawing;
 let before = null; // the shapes at the start of the gesture under way
+let isSpoiled = false;
 let lastGesture = 0;
 let answer;
 
@@ -21,39 +39,72 @@ if (window.TouchEvent && !("button" in TouchEvent.prototype)) {
 }
 
 const toolbar = (label) => host.querySelector(`[aria-label="${label}"]`);
+/** The tools are read from their controls, so that a change counts before the server has heard of it. */
+const chosen = (name) =>
+  JSON.parse(document.querySelector(`.tool-${name} :is(:checked, [type=range])`)?.value ?? "false");
+/** On a touch screen each stroke is asked for, so that a swipe scrolls. */
+const putToolDown = () => document.querySelector(`.tool-tool [value='"pan"']`).click();
 
-export async function mountCanvas(parent, data) {
-  if (host.parentNode !== parent) parent.append(host);
-  offered = data;
-  library ??= (await import("./drawable-canvas.js")).default;
-  catchUp();
+function load(objects) {
+  drawing = { objects, load: (drawing?.load ?? 0) + 1 };
+}
+
+function update() {
+  const stage = document.querySelector("[data-stage]");
+  if (!stage || !now.scene.drawing) return;
+  if (host.parentNode !== stage) stage.append(host);
+  const name = stage.dataset.stage;
+  scene.paint(photo, name, "tint");
+  share.textContent = now.scene.methods[name] ? scene.stepOf(name).share : "";
+  zoomOut.hidden = now.view[2] >= now.scene.whole[2];
+  zoomOut.textContent = `${(now.scene.whole[2] / now.view[2]).toFixed(1)}× · Show all`;
+  if (library) return before || catchUp();
+  if (isLoading) return;
+  isLoading = true;
+  import("./drawable-canvas.js").then((module) => {
+    library = module.default;
+    if (matchMedia("(pointer: coarse)").matches) putToolDown();
+    update();
+  });
 }
 
 function catchUp() {
-  if (!library || before || offered.actions < lastGesture) return;
-  const same = (name) => JSON.stringify(shown?.[name]) === JSON.stringify(offered[name]);
-  // Loading would drop the selection, so it is skipped when the shapes only echo the canvas's own.
-  if (!["photo", "window", "redraws"].every(same) || shapes().length !== offered.shapes.length) {
-    drawing = { objects: offered.shapes, load: (drawing?.load ?? 0) + 1 };
+  const { scene: given, view } = now;
+  const wanted = { photo: given.photo, window: view.join(), redraws: given.drawing.redraws };
+  const isSame = (name) => loaded?.[name] === wanted[name];
+  const isComplete = given.actions >= lastGesture && given.window.join() === wanted.window;
+  if (isComplete || !isSame("photo")) {
+    // Loading would drop the selection, so it is skipped when the shapes only echo the canvas's own.
+    if (!Object.keys(wanted).every(isSame) || shapes().length !== given.shapes.length) load(given.shapes);
+    loaded = { ...wanted, view };
+    ghost.box = null;
+  } else if (!isSame("window")) {
+    if (!ghost.box) {
+      [ghost.width, ghost.height] = given.size;
+      ghost.getContext("2d").drawImage(host.querySelector(".dc-canvas"), 0, 0);
+      ghost.box = loaded.view;
+    }
+    load([]);
+    loaded = { ...wanted, view, redraws: null };
   }
-  shown = offered;
-  host.dataset.photo = shown.photo;
-  if (backdrop.src !== shown.backdrop) backdrop.src = shown.backdrop;
-  host.style.setProperty("--aspect", shown.options.canvasWidth / shown.options.canvasHeight);
+  ghost.hidden = !ghost.box;
+  if (ghost.box) {
+    const [left, top, width, height] = scene.placed(ghost.box, [100, 100]).map((percent) => `${percent}%`);
+    Object.assign(ghost.style, { left, top, width, height });
+  }
+  host.dataset.photo = given.photo;
   configure();
 }
 
-/** The tools are read from their controls, so that a change counts before the server has heard of it. */
 function configure() {
-  const chosen = (name) => {
-    const input = document.querySelector(`.tool-${name} :is(:checked, [type=range])`);
-    return input ? JSON.parse(input.value) : shown.chosen[name];
-  };
+  const { size, drawing: given } = now.scene;
   const tool = chosen("tool");
-  const style = shown.styles[tool][Number(chosen("background"))];
+  const style = (given.styles[tool] ?? given.styles.rect)[Number(chosen("background"))];
+  const look = tool === "crop" ? { strokeColor: "#fff", fillColor: "#fff4" } : {};
+  const sizes = { canvasWidth: size[0], canvasHeight: size[1], strokeWidth: chosen("brush") };
   library({
     parentElement: host,
-    data: { ...shown.options, strokeWidth: chosen("brush"), ...style, initialDrawing: drawing },
+    data: { ...given.options, ...sizes, ...style, ...look, initialDrawing: drawing },
     setStateValue: (_, value) => (answer = value),
   });
   if (toolbar("Edit").ariaPressed !== String(tool === "edit")) toolbar("Edit").click();
@@ -66,25 +117,48 @@ function shapes() {
 }
 
 function without(all, others) {
-  const counts = Map.groupBy(others, (shape) => shape);
-  return all.filter((shape) => !counts.get(shape)?.pop()).map((shape) => JSON.parse(shape));
+  const counts = new Map();
+  for (const shape of others) counts.set(shape, (counts.get(shape) ?? 0) + 1);
+  return all
+    .filter((shape) => counts.set(shape, (counts.get(shape) ?? 0) - 1).get(shape) < 0)
+    .map((shape) => JSON.parse(shape));
 }
 
 function begin() {
-  if (before || !shown) return;
+  if (before || !loaded) return;
   configure();
   before = shapes();
+  now.isHeld = true;
 }
 
-function end() {
-  if (!before) return;
+function end(event) {
+  if (!before || event.touches?.length) return;
   const after = shapes();
-  const [removed, added] = [without(before, after), without(after, before)];
-  before = null;
-  if (removed.length || added.length) {
-    lastGesture = journal.dispatch({ do: "draw", photo: shown.photo, window: shown.window, removed, added });
+  const [left, top, width, height] = loaded.view;
+  const edit = {
+    photo: loaded.photo,
+    window: { left, top, width, height },
+    removed: without(before, after),
+    added: without(after, before),
+  };
+  const isCrop = host.dataset.tool === "crop";
+  if (isSpoiled || isCrop) load(before.map((shape) => JSON.parse(shape)));
+  if (isCrop && !isSpoiled && Math.min(edit.added[0]?.width, edit.added[0]?.height) >= SMALLEST_CROP) {
+    journal.dispatch({
+      do: "download",
+      page: "chromaticity",
+      what: "crop",
+      options: { digest: edit.photo, window: edit.window, shape: edit.added[0] },
+      id: randomId(),
+    });
+    document.querySelector(`.tool-tool [value='"rect"']`).click();
+  } else if (!isCrop && !isSpoiled && edit.removed.length + edit.added.length) {
+    lastGesture = journal.dispatch({ do: "draw", ...edit });
   }
-  catchUp();
+  before = null;
+  isSpoiled = now.isHeld = false;
+  if (event.touches && host.dataset.tool !== "edit") putToolDown();
+  scene.release();
 }
 
 // A shape would stop growing where the mouse was last seen inside. Hold the mouse at the edge instead.
@@ -98,17 +172,33 @@ function holdAtEdge(event) {
   document.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY, buttons: 1 }));
 }
 
+function useKey(event) {
+  if (!host.isConnected || event.target.matches("textarea, input[type=text], input[type=number]")) return;
+  const key = event.key.toLowerCase();
+  const isCommand = (event.ctrlKey || event.metaKey) && "zy".includes(key);
+  const edit = key === "y" || event.shiftKey ? "Redo" : "Undo";
+  if (isCommand) document.querySelector(`.toolbar [aria-label="${edit}"]`).click();
+  else if (["delete", "backspace"].includes(key)) toolbar("Delete selected")?.click();
+  if (isCommand) event.preventDefault();
+}
+
 const isDelete = ({ target }) => target.closest('[aria-label="Delete selected"]');
 
-host.addEventListener("pointerdown", ({ target, button }) => target.matches("canvas") && button === 0 && begin(), true);
+listenForZoom(
+  host,
+  () => host.dataset.tool === "pan",
+  () => (isSpoiled = Boolean(before)),
+);
+host.addEventListener(
+  "pointerdown",
+  ({ target, button }) => target.matches(".upper-canvas") && button === 0 && begin(),
+  true,
+);
 host.addEventListener("click", (event) => isDelete(event) && begin(), true);
-host.addEventListener("click", (event) => isDelete(event) && end());
+host.addEventListener("click", (event) => isDelete(event) && end(event));
 // On the window, these come after the library's own listeners.
 for (const type of ["mouseup", "touchend", "touchcancel"]) addEventListener(type, end);
 addEventListener("mousemove", holdAtEdge, true);
 addEventListener("mouseout", (event) => before && event.stopImmediatePropagation(), true);
-addEventListener("keydown", ({ key, target }) => {
-  const typing = target.matches("textarea, input:not([type=radio])");
-  if (host.isConnected && !typing && ["Delete", "Backspace"].includes(key)) toolbar("Delete selected")?.click();
-});
-journal.events.addEventListener("change", () => shown && !before && host.isConnected && configure());
+addEventListener("keydown", useKey);
+scene.events.addEventListener("change", update);

@@ -1,10 +1,14 @@
 // Turns the use of a control into an action. `data-act` holds the action, and `data-kind` says what completes it.
 
 import { dispatch } from "./journal.js";
+import { showLive } from "./live.js";
+import { refresh, stepOf } from "./scene.js";
+import { flash } from "./status.js";
 import { erase, keepFile, randomId } from "./storage.js";
 import { restart } from "./transfers.js";
 import { takePhoto } from "./webcam.js";
 
+const TYPING_PAUSE_MS = 500;
 const SHORTEST_LINE = 8; // screen pixels; less is a click or a slip
 
 const checked = (control) => [...control.querySelectorAll(":checked")].map((input) => JSON.parse(input.value));
@@ -12,6 +16,9 @@ const checked = (control) => [...control.querySelectorAll(":checked")].map((inpu
 const VALUES = {
   one: (control) => checked(control)[0],
   many: checked,
+  member: (_, { name }) =>
+    [...document.getElementsByName(name)].filter((box) => box.checked).map((box) => Number(box.value)),
+  step: (control) => stepOf(control.dataset.steers).value,
   flag: (_, input) => input.checked,
   slider: (_, input) => input.valueAsNumber,
   number: (_, input) => input.valueAsNumber,
@@ -21,15 +28,29 @@ const VALUES = {
 function act(control, details, options) {
   control.isEdited = false;
   control.actedAt = dispatch({ ...JSON.parse(control.dataset.act), ...details }, options);
+  refresh();
+}
+
+function chooseTab(control, tab) {
+  for (const each of control.children)
+    Object.assign(each, { ariaSelected: each === tab, tabIndex: each === tab ? 0 : -1 });
+  tab.focus();
+  act(control, { value: tab.value });
 }
 
 function sendFiles(control, files) {
-  if (files.length) act(control, { value: files.map(keepFile) });
+  if (files.length) act(control, { value: files.map((file) => keepFile(file)) });
 }
 
 const CLICKS = {
   button: (control) => act(control),
   download: (control) => act(control, { id: randomId() }),
+  tabs: (control, { target }) => target.role === "tab" && chooseTab(control, target),
+  live: (control) => showLive(() => CLICKS.download(control)),
+  pin(control) {
+    CLICKS.download(control);
+    flash("Pinned. Give it a caption under Hand in.");
+  },
   webcam: async (control) => sendFiles(control, await takePhoto()),
   "start over": () => erase().then(restart),
   point(control, event) {
@@ -51,27 +72,39 @@ export function listen(panel) {
   });
   on("input", (control, kind, { target }) => {
     if (kind === "slider") showValue(target);
-    if (kind === "notes") act(control, { value: target.value }, { control: control.dataset.act, when: "after typing" });
-    else control.isEdited = kind === "number" || kind === "text";
+    if (kind === "notes")
+      act(control, { value: target.value }, { control: control.dataset.act, pause: TYPING_PAUSE_MS });
+    else control.isEdited = ["number", "text", "step"].includes(kind);
+    if (kind === "step") refresh();
   });
   on("change", (control, kind, { target }) => {
     if (kind === "files") {
       sendFiles(control, [...target.files]);
       target.value = "";
     } else if (VALUES[kind] && target.reportValidity()) {
-      act(control, { value: VALUES[kind](control, target) }, { control: kind === "slider" && control.dataset.act });
+      act(
+        control,
+        { value: VALUES[kind](control, target) },
+        { control: target.type === "range" && control.dataset.act },
+      );
     }
+  });
+  on("keydown", (control, kind, { key, target }) => {
+    const [first, last] = [control.firstChild, control.lastChild];
+    const next = {
+      ArrowRight: target.nextSibling ?? first,
+      ArrowLeft: target.previousSibling ?? last,
+      Home: first,
+      End: last,
+    }[key];
+    if (kind === "tabs" && next) chooseTab(control, next);
   });
   on("pointerdown", (control, kind, event) => kind === "line" && event.button === 0 && dragLine(control, event));
 }
 
-/** Write a slider's value beside it, from the labels or the pattern that came with it. */
+/** Write a slider's value beside it. */
 export function showValue(slider) {
-  const { labels, pattern } = slider.dataset;
-  const digits = slider.step.split(".")[1]?.length ?? 0;
-  const text = labels
-    ? JSON.parse(labels)[slider.value - slider.min]
-    : pattern.replace("{}", slider.valueAsNumber.toFixed(digits));
+  const text = slider.dataset.pattern.replace("{}", slider.value);
   slider.closest("[data-act]").querySelector("output").value = slider.ariaValueText = text;
 }
 
@@ -115,5 +148,9 @@ function closeMenus({ type, key, target }) {
   }
 }
 
+// A click on a cluster's map counts as one on its checkbox.
+addEventListener("click", ({ target }) => {
+  if (!target.closest(".panel")) target.closest('[class*="st-key-cluster-"]')?.querySelector(".member input").click();
+});
 addEventListener("pointerdown", closeMenus);
 addEventListener("keydown", closeMenus);

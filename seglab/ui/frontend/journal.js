@@ -2,7 +2,6 @@
 
 import * as storage from "./storage.js";
 
-const TYPING_PAUSE_MS = 500;
 const { record, token } = storage;
 
 /** Fires "change" after an action or a reply, and "reconnect". */
@@ -14,7 +13,7 @@ let known = false; // whether the server has this tab's state
 let revision;
 let lastRun;
 let lastControl;
-let typing;
+let waiting;
 
 const announce = (type = "change") => events.dispatchEvent(new Event(type));
 
@@ -26,18 +25,19 @@ export function postWith(sender) {
 
 /**
  * Record an action, and give its number.
- * `control` names what it sets, so that it can replace the one before it. `when` may put off the sending.
+ * `control` names what it sets, so that it can replace the one before it. It is sent once the user has paused for
+ * `pause` milliseconds, or with the next action.
  */
-export function dispatch(action, { control, when = "now" } = {}) {
+export function dispatch(action, { control, pause = 0 } = {}) {
   if (control && control === lastControl) record.pending.pop();
   lastControl = control;
   record.pending.push({ ...action, number: ++record.count });
   record.time = Date.now();
   storage.save();
-  if (when === "now") send();
-  if (when === "after typing") {
-    clearTimeout(typing);
-    typing = setTimeout(send, TYPING_PAUSE_MS);
+  if (!pause) send();
+  else if (pause < Infinity) {
+    clearTimeout(waiting);
+    waiting = setTimeout(send, pause);
     link.awaiting = true;
   }
   announce();
@@ -46,10 +46,16 @@ export function dispatch(action, { control, when = "now" } = {}) {
 
 /** Have the page drawn again, with all actions so far. */
 export function send() {
-  clearTimeout(typing);
+  clearTimeout(waiting);
   link.awaiting = true;
   if (post && link.connected)
-    post({ token, revision, actions: record.pending, ...(known ? {} : { state: record.state }) });
+    post({
+      token,
+      revision,
+      narrow: innerWidth <= 640,
+      actions: record.pending,
+      ...(known ? {} : { state: record.state }),
+    });
 }
 
 export function introduce() {

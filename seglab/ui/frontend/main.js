@@ -1,6 +1,10 @@
 // Every component of the pages is mounted through here. This module outlives reruns and page switches.
 
-import { mountCanvas } from "./canvas.js";
+import "./canvas.js";
+import "./dom.js";
+import "./gestures.js";
+import "./live.js";
+import { mountScene } from "./scene.js";
 import "./controls.js";
 import * as journal from "./journal.js";
 import { mountPanel } from "./panel.js";
@@ -23,11 +27,11 @@ const MOUNTS = {
     else if (journal.receive(data)) transfers.watch();
   },
   parcel({ data }) {
-    parcels[data.name] = data;
+    if (parcels[data.name]?.stamp !== data.stamp) parcels[data.name] = data;
     for (const component of waiting.values()) mount(component);
   },
   panel: ({ parentElement, data }) => mountPanel(parentElement, data),
-  canvas: ({ parentElement, data }) => mountCanvas(parentElement, data),
+  scene: ({ data }) => mountScene(data),
 };
 
 /** A component that names parcels gets their contents among its data, once the right ones have come. */

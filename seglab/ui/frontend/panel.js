@@ -2,6 +2,7 @@
 
 import { listen, showValue } from "./controls.js";
 import { element } from "./dom.js";
+import { refresh } from "./scene.js";
 
 const panels = new WeakMap();
 const postponed = new Set();
@@ -20,7 +21,19 @@ export function mountPanel(parent, data) {
 function paint(panel) {
   postponed.delete(panel);
   morphChildren(panel, element("template", { innerHTML: panel.data.html }).content, panel);
-  for (const slider of panel.querySelectorAll("input[type=range]")) showValue(slider);
+  for (const slider of panel.querySelectorAll("input[data-pattern]")) showValue(slider);
+  labelTabPanel();
+  refresh();
+}
+
+/** The tabs' content is a container of Streamlit's, which takes no attributes. */
+function labelTabPanel() {
+  const [tab, content] = ['[role=tab][aria-selected="true"]', ".st-key-tab"].map((part) =>
+    document.querySelector(part),
+  );
+  if (!tab || !content) return;
+  Object.assign(content, { id: "tab", role: "tabpanel", ariaLabel: tab.textContent });
+  tab.setAttribute("aria-controls", "tab");
 }
 
 function morphChildren(old, next, panel) {
@@ -32,14 +45,19 @@ function morphChildren(old, next, panel) {
   for (const node of olds.slice(nexts.length)) node.remove();
 }
 
+/** The scene fills in some elements itself. */
+const ownedAs = ({ dataset }) => dataset && "own" in dataset && Object.keys(dataset).join();
+
 function morph(old, next, panel) {
   const act = old.dataset?.act;
   if (act && (old.contains(pressed) || (old.isEdited && old.contains(document.activeElement)))) {
     postponed.add(panel);
-  } else if (old.nodeName !== next.nodeName || act !== next.dataset?.act) {
+  } else if (old.nodeName !== next.nodeName || act !== next.dataset?.act || ownedAs(old) !== ownedAs(next)) {
     old.replaceWith(next);
   } else if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== next.data) old.data = next.data;
+  } else if (ownedAs(old)) {
+    copyAttributes(old, next);
   } else if (!(old.actedAt > panel.data.actions)) {
     // Otherwise the server drew this before it heard of the user's last change.
     const { value, checked } = next;

@@ -10,10 +10,22 @@ const toast = document.body.appendChild(element("div", { className: "status", ro
 const banner = element("div", { className: "banner" });
 let bannerShows;
 
+let flashed = [];
+
+/** Confirm something for a moment. */
+export function flash(text) {
+  flashed = [{ text, isDone: true }];
+  showStatus();
+  setTimeout(() => {
+    flashed = [];
+    showStatus();
+  }, 2500);
+}
+
 function lines() {
   if (!journal.link.connected) return [{ text: "No connection. You can go on: your changes will follow." }];
   const { status, transfers: running } = transfers.activity;
-  const all = [...[...running.values()].filter((job) => job.text), ...status];
+  const all = [...flashed, ...[...running.values()].filter((job) => job.text), ...status];
   const asked = storage.record.pending.some((action) => ["download", "upload"].includes(action.do));
   return asked && !all.length ? [{ text: "Waiting for the server" }] : all.slice(0, MOST_LINES);
 }
@@ -22,9 +34,10 @@ function showStatus() {
   const shown = lines();
   toast.hidden = !shown.length;
   while (toast.children.length > shown.length) toast.lastChild.remove();
-  shown.forEach(({ text, done }, index) => {
+  shown.forEach(({ text, done, isDone }, index) => {
     const line = toast.children[index] ?? toast.appendChild(element("div", {}, element("span"), element("progress")));
     line.firstChild.textContent = line.lastChild.ariaLabel = text;
+    line.lastChild.style.display = isDone ? "none" : "";
     if (typeof done === "number") line.lastChild.value = done;
     else line.lastChild.removeAttribute("value");
   });

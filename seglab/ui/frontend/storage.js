@@ -102,8 +102,7 @@ function noteFileTrouble() {
 }
 
 /** Keep a file, and give what an action says of it. */
-export function keepFile(file) {
-  const fileId = randomId();
+export function keepFile(file, fileId = randomId()) {
   picked.set(fileId, file);
   record.files.push(fileId);
   writing++;

@@ -1,6 +1,7 @@
 // While the server works for this tab: fetch its news, send the files that it wants, and save those it has made.
 
 import * as journal from "./journal.js";
+import { takeColorTable } from "./live.js";
 import * as storage from "./storage.js";
 
 const UPLOADS_AT_ONCE = 3;
@@ -121,13 +122,27 @@ async function upload({ id, offset }, job) {
   await request(job, "PUT", `/files/${id}/${offset}/${file.size}`, file.slice(offset));
 }
 
-async function download({ id, name, size }, job) {
-  showProgress(job, job.request, `Fetching ${name}`, ({ loaded }) => loaded / size);
-  const href = URL.createObjectURL(await request(job, "GET", `/downloads/${id}`));
-  received.add(id);
-  journal.dispatch({ do: "delivered", id }, { when: "later" });
+function save(blob, { name }) {
+  const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), HEARTBEAT_MS); // nothing tells when the browser has saved it
+}
+
+function addPhoto(blob, { id, name }) {
+  journal.dispatch({
+    do: "upload",
+    page: "chromaticity",
+    purpose: "photo",
+    value: [storage.keepFile(new File([blob], name), id)],
+  });
+}
+
+async function download(product, job) {
+  showProgress(job, job.request, `Fetching ${product.name}`, ({ loaded }) => loaded / product.size);
+  const blob = await request(job, "GET", `/downloads/${product.id}`);
+  received.add(product.id);
+  journal.dispatch({ do: "delivered", id: product.id }, { pause: Infinity });
+  await ({ crop: addPhoto, color_table: takeColorTable }[product.what] ?? save)(blob, product);
 }
 
 /** Have the server drop this tab's files, and begin again. */

@@ -1,0 +1,208 @@
+"""What the assignment asks to find out: what makes a photo easy, what it costs, and what else would work."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+import segcore
+from seglab.exercise.what_if import what_if
+from seglab.kmeans.skin import toolbar
+from seglab.render import figures, markup, pictures, sheets
+from seglab.render.sheets import Figure, Picture
+from seglab.runtime import cache
+from seglab.state import results
+from seglab.state.photos import Source
+from seglab.state.results import Result
+from seglab.state.session import Session
+from seglab.ui import controls, layout
+
+FINDER = (
+    "The skin finder is not part of the assignment. It groups pixels "
+    "into small regions, and joins those of skin "
+    "color up to the photo's edges."
+)
+
+
+def experiments(session: Session) -> None:
+    toolbar(session)
+    views = {"Both photos": compare, "What if": what_if, "Cost": cost, "Skin finder": finder}
+    layout.views(session, "experiment", views)
+
+
+def _both(session: Session) -> str:
+    return " and ".join(
+        f"{source.label} (photo {number})" for number, source in enumerate(session.sources, 1)
+    )
+
+
+def masks_figure(session: Session) -> list[Figure]:
+    shown, problems, ks = [], [], session.settings.ks or [session.settings.shown_k]
+    for number, source in enumerate(session.sources, 1):
+        try:
+            shown.append(Picture(source.preview.picture, f"Photo {number}"))
+            for k in ks:
+                result = session.skin(k, source)
+                clusters = ", ".join(str(cluster + 1) for cluster in result.model.skin) or "none"
+                label = f"k = {k} · clusters {clusters} · {markup.percent(result.small.share)}"
+                shown.append(Picture(pictures.mask(result.small.mask), label))
+        except segcore.InputError as error:
+            problems.append(str(error))
+    title = f"{_both(session)}: k-means skin masks at a probability over {session.settings.threshold:g}"
+    return [Figure("skin_masks", title, tuple(shown), min(len(ks) + 1, 4), note=" ".join(problems))]
+
+
+def compare(session: Session) -> None:
+    (figure,) = masks_figure(session)
+    pin = controls.pin(session.name, "compare")
+    layout.panel("compare", controls.row(markup.tag("b", figure.title), pin, style="apart"))
+    st.container(key="several").html(sheets.body(figure))
+    st.html(sheets.body(*ease_figure(session)))
+
+
+def _each_clustering(session: Session) -> Iterator[tuple[int, Source, segcore.Runs]]:
+    """Both photos with every k that they have enough colors for."""
+    for number, source in enumerate(session.sources, 1):
+        for k in session.settings.ks:
+            with suppress(segcore.InputError):
+                yield number, source, results.runs(source, session.clustering(k))
+
+
+def _separation(found: Result) -> tuple[str, str]:
+    with found.full_size("Comparing skin and background") as (photo, mask), suppress(segcore.InputError):
+        apart = segcore.separation(photo, mask)
+        return f"{apart.distance:.1f} σ", markup.percent(apart.overlap)
+    return "no skin found", ""
+
+
+def ease_figure(session: Session) -> list[Figure]:
+    """How well skin and background separate in each photo, and how stable its runs were."""
+    rows: list[tuple[str, ...]] = [
+        (
+            "Photo",
+            "k",
+            "Solutions",
+            "Runs in the commonest",
+            "Pixels all agree on",
+            "Skin to background",
+            "Colors in common",
+        )
+    ]
+    for number, source, runs in _each_clustering(session):
+        found, agreed = (
+            session.result("best", source),
+            results.votes(source, session.clustering(runs.k)).unanimous,
+        )
+        apart = cache.remember(("separation", found.key), partial(_separation, found))
+        rows.append(
+            (
+                str(number),
+                str(runs.k),
+                str(len(runs.solutions)),
+                f"{runs.solutions.counts[0]} of {runs.runs}",
+                markup.percent(agreed),
+                *apart,
+            )
+        )
+    note = (
+        "Skin is the skin finder's mask here, and its distance from the "
+        "background's colors is in standard deviations."
+    )
+    return [
+        Figure(
+            "stability", f"{_both(session)}: how stable the k-means runs are", table=tuple(rows), note=note
+        )
+    ]
+
+
+def cost_figure(session: Session) -> list[Figure]:
+    rows: list[tuple[str, ...]] = [
+        (
+            "Photo",
+            "k",
+            "Pixels",
+            "Colors",
+            "Steps a run",
+            "Time",
+            "Memory",
+            "Direct: distances",
+            "Direct: memory",
+        )
+    ]
+    for number, source, runs in _each_clustering(session):
+        cost = segcore.cost(runs, source.preview.table)
+        ours = (
+            f"{cost.steps_per_run:.1f}",
+            f"{cost.seconds * 1000:,.0f} ms",
+            f"{cost.table_bytes / 1e6:,.2f} MB",
+        )
+        direct = f"{cost.direct_distances:.2e}", f"{cost.direct_bytes / 1e6:,.1f} MB"
+        rows.append((str(number), str(runs.k), f"{cost.pixels:,}", f"{cost.colors:,}", *ours, *direct))
+    note = (
+        "Times are measured on this server, for all runs of one k. The direct method computes pixels × k "
+        "distances in every step, and keeps one byte per pixel and run. This app gets the same result from "
+        "the distinct colors and their counts."
+    )
+    return [Figure("cost", f"{_both(session)}: the cost of repetitive k-means", table=tuple(rows), note=note)]
+
+
+def cost(session: Session) -> None:
+    (figure,) = cost_figure(session)
+    layout.panel(
+        "cost",
+        controls.row(markup.tag("b", figure.title), controls.pin(session.name, "cost"), style="apart"),
+        sheets.body(figure),
+    )
+
+
+def finder_figure(session: Session) -> list[Figure]:
+    at_hand = [source for source in session.sources if source.file is not None]
+    found = [session.result("best", source) for source in at_hand]
+    shown = [
+        replace(
+            figures.mask_pictures(each)[1],
+            label=f"Photo {session.sources.index(each.source) + 1} · {markup.percent(each.small.share)}",
+        )
+        for each in found
+    ]
+    return [Figure("skin_finder", f"{_both(session)}: the skin finder", tuple(shown), 2, note=FINDER)]
+
+
+def finder(session: Session) -> None:
+    found, corrections = session.result("best"), session.marks.corrections
+    left, right = st.columns([3, 2], gap="medium")
+    dots = [
+        (controls.center_of(row, column), "#00e5ff" if skin else "#ff40c8")
+        for row, column, skin in corrections
+    ]
+    with left:
+        act, mask = session.act_on_photo("correct"), pictures.mask(found.small.mask)
+        layout.panel(
+            "correct",
+            figures.heading(found),
+            controls.pointer(
+                figures.overlay_picture(found),
+                "Skin finder: click to correct",
+                act,
+                session.source.preview.shape,
+                dots=dots,
+                mask=mask,
+                tallest=54,
+            ),
+            controls.row(
+                controls.download("Mask", session.name, "mask", method="best"),
+                controls.pin(session.name, "best"),
+                controls.button("Undo click", session.act_on_photo("undo_correction"), idle=not corrections),
+                controls.caption("Click a wrong region to correct it."),
+            ),
+            markup.notice("No skin was found. If there is some, click on it.", "warning")
+            * (not found.small.share),
+        )
+    with right, layout.explained():
+        st.caption(FINDER)
+        textbook = session.result("kmeans")
+        st.container(key="several").html(
+            figures.heading(textbook) + figures.overlay(textbook, "The assignment's result")
+        )

@@ -1,0 +1,121 @@
+"""The report's two charts, as pictures: a browser would draw them otherwise, and the server has none."""
+
+import io
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from segcore.files.export import CLUSTER_COLORS
+
+BIN_COLORS, CONTOUR = ("#ffffff", "#14145a"), "#0050ff"
+FONT_SIZE = 26
+# Pillow's own font has little more than ASCII.
+_SPELLED = {
+    "σ": "sigma",
+    "×": "x",
+    "·": "|",
+    "²": "^2",
+    "−": "-",
+    "≤": "<=",
+    "√": "sqrt",
+    "π": " pi",
+    "µ": "u",
+}
+_SPELLED |= {"⌊": "floor(", "⌋": ")", "½": "1/2"}
+
+_font = cache(ImageFont.load_default)
+
+
+class Sheet:
+    def __init__(self, width: int, height: int) -> None:
+        self.image = Image.new("RGB", (width, height), "white")
+        self.draw = ImageDraw.Draw(self.image)
+
+    def text(self, at: tuple[float, float], text: object, anchor: str, room: float = np.inf) -> None:
+        """In smaller letters, if it needs more than `room`."""
+        spelled = unicodedata.normalize("NFKD", str(text).translate(str.maketrans(_SPELLED)))
+        plain = " ".join(spelled.encode("ascii", "ignore").decode().split())
+        size = min(FONT_SIZE, max(8, FONT_SIZE * room / max(1, _font(FONT_SIZE).getlength(plain))))
+        self.draw.text(at, plain, "#1a1a1a", _font(int(size)), anchor)
+
+    def picture(self, image: Image.Image, corner: tuple[int, int]) -> None:
+        self.image.paste(image, corner)
+        self.draw.rectangle((*corner, corner[0] + image.width, corner[1] + image.height), outline="#999")
+
+    def png(self) -> bytes:
+        self.image.save(file := io.BytesIO(), "PNG", compress_level=3, dpi=(250, 250))
+        return file.getvalue()
+
+
+def true_colors(side: int) -> np.ndarray:
+    """The rg triangle as RGBA, with g upward."""
+    g, r = (np.indices((side, side)) + 0.5) / side
+    shares = np.stack([r, g, 1 - r - g], axis=-1)[::-1]
+    rgb = 255 * shares.clip(0) / shares.max(axis=-1, keepdims=True)
+    return np.dstack([rgb, 255 * (shares[..., 2] >= 0)]).astype(np.uint8)
+
+
+def rg_histogram(counts: np.ndarray, contour: np.ndarray) -> bytes:
+    """`counts[r_bin, g_bin]` over the true colors, and a line through (n, 2) points."""
+    side, left, top = 600, 90, 20
+    plot = Image.new("RGBA", (side, side), "white")
+    plot.alpha_composite(Image.fromarray(true_colors(side)))
+    draw, half, (pale, dark) = (
+        ImageDraw.Draw(plot),
+        0.5 / (len(counts) - 1),
+        np.array([*map(ImageColor.getrgb, BIN_COLORS)]),
+    )
+    for r, g in np.argwhere(counts):
+        x, y, share = 2 * half * r, 1 - 2 * half * g, counts[r, g] / counts.max()
+        color = tuple((pale + share * (dark - pale)).astype(int))
+        draw.rectangle(
+            [side * at for at in (x - half, y - half, x + half, y + half)],
+            color,
+            "#555" if len(counts) < 80 else None,
+        )
+    draw.line([(side * r, side * (1 - g)) for r, g in contour], CONTOUR, 4, "curve")
+
+    sheet = Sheet(side + left + 30, side + top + 90)
+    sheet.picture(plot, (left, top))
+    for tick in np.linspace(0, 1, 6):
+        sheet.text((left + side * tick, top + side + 22), f"{tick:.1f}", "mm")
+        sheet.text((left - 10, top + side * (1 - tick)), f"{tick:.1f}", "rm")
+    sheet.text((left + side / 2, top + side + 62), "r", "mm")
+    sheet.text((16, top + side / 2), "g", "mm")
+    ramp = Image.fromarray(np.linspace(pale, dark, 200).astype(np.uint8)[None]).resize((200, 20))
+    sheet.picture(ramp, (left + side - 230, top + 60))
+    sheet.text((left + side - 130, top + 36), "Patch pixels", "mm")
+    sheet.text((left + side - 230, top + 100), "0", "lm")
+    sheet.text((left + side - 30, top + 100), f"{counts.max():,}", "rm")
+    return sheet.png()
+
+
+def pixel_runs(labels: Mapping[int, np.ndarray]) -> bytes:
+    """For each k, the cluster that one pixel got in each run, and how often it got each."""
+    left, width, bar, row = 170, 1060, 240, 32
+    sheet, top = Sheet(1600, sum(k * row + 26 for k in labels) + 80), 10
+    for k, clusters in labels.items():
+        sheet.text((10, top + k * row / 2), f"k = {k}", "lm")
+        for cluster, count in enumerate(np.bincount(clusters, minlength=k)):
+            y, color = top + (k - cluster - 0.5) * row, CLUSTER_COLORS[cluster]
+            sheet.text((left - 20, y), cluster + 1, "rm")
+            sheet.draw.line((left, y, left + width, y), "#ddd", 2)
+            for run in np.flatnonzero(clusters == cluster):
+                sheet.draw.circle((left + width * run / max(1, len(clusters) - 1), y), 6, color, "#333")
+            end = left + width + 50 + bar * count / len(clusters)
+            sheet.draw.rectangle((left + width + 50, y - 10, end, y + 10), color)
+            sheet.text((end + 10, y), count, "lm")
+        top += k * row + 26
+    runs = len(next(iter(labels.values())))
+    for run in np.unique(np.linspace(1, runs, 5).round()):
+        sheet.text((left + width * (run - 1) / max(1, runs - 1), top), int(run), "mm")
+    for x, name in (
+        (left - 60, "Cluster"),
+        (left + width / 2, "Run"),
+        (left + width + 50 + bar / 2, "Frequency"),
+    ):
+        sheet.text((x, top + 42), name, "mm")
+    return sheet.png()

@@ -1,0 +1,91 @@
+"""A figure of the report: some labelled pictures and perhaps a table, as HTML or as one PNG."""
+
+import io
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from markupsafe import Markup
+from PIL import Image
+
+from seglab.render import markup, pictures, plots, prose
+
+Table = tuple[tuple[str, ...], ...]  # the header comes first
+WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    label: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`title` names the photo and the method. With none, there is no figure, and `note` says why."""
+
+    name: str  # for its file
+    title: str
+    pictures: tuple[Picture, ...] = ()
+    columns: int = 1
+    scale: tuple[str, str] | None = None  # what the heat maps show, and its highest value
+    table: Table = ()
+    note: str = ""
+    caption: str = ""  # the student's own
+
+
+def table(rows: Table) -> Markup:
+    return markup.table(rows[0], rows[1:]) if rows else Markup()
+
+
+def title(number: int, figure: Figure) -> Markup:
+    return markup.tag("b", f"Figure {number}.") + f" {figure.title}."
+
+
+def body(figure: Figure) -> Markup:
+    shown = [markup.figure(picture.data, picture.label) for picture in figure.pictures]
+    parts = [
+        markup.gallery(shown, figure.columns) * bool(shown),
+        markup.scale(*figure.scale) if figure.scale else "",
+    ]
+    note = markup.notice(figure.note, "quiet" if figure.title else "warning") * bool(figure.note)
+    return markup.join([*parts, table(figure.table), note])
+
+
+def html(number: int, figure: Figure) -> Markup:
+    caption = markup.tag("div", title(number, figure), " ", prose.inline(figure.caption), kind="caption")
+    return markup.tag("div", caption * bool(number), body(figure), kind="sheet")
+
+
+def png(figure: Figure) -> bytes:
+    images = [Image.open(io.BytesIO(picture.data)).convert("RGB") for picture in figure.pictures]
+    cell = (WIDTH - GAP) // figure.columns - GAP
+    tallest = min(max((cell * image.height / image.width for image in images), default=0), 1.4 * cell)
+    step = math.ceil(tallest) + LINE + GAP
+    top = GAP + LINE + GAP // 2
+    bottom = top + math.ceil(len(images) / figure.columns) * step
+    sheet = plots.Sheet(WIDTH, bottom + LINE * (bool(figure.scale) + len(figure.table)) + GAP)
+    sheet.text((GAP, GAP + LINE / 2), figure.title, "lm", WIDTH - 2 * GAP)
+    for index, (image, picture) in enumerate(zip(images, figure.pictures, strict=True)):
+        row, column = divmod(index, figure.columns)
+        factor, middle = (
+            min(cell / image.width, tallest / image.height),
+            GAP + column * (cell + GAP) + cell // 2,
+        )
+        size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
+        sheet.picture(image.resize(size), (middle - size[0] // 2, top + row * step))
+        sheet.text((middle, top + row * step + size[1] + LINE / 2), picture.label, "mm", cell)
+    if figure.scale:
+        ramp = pictures.heat(np.arange(255)[None], 254, np.ones((1, 255), bool))
+        sheet.text((WIDTH / 2 - 210, bottom + LINE / 2), f"{figure.scale[0]}:  0", "rm")
+        sheet.picture(
+            Image.open(io.BytesIO(ramp)).resize((400, LINE // 2)), (WIDTH // 2 - 200, bottom + LINE // 4)
+        )
+        sheet.text((WIDTH / 2 + 210, bottom + LINE / 2), figure.scale[1], "lm")
+        bottom += LINE
+    for row, cells in enumerate(figure.table):
+        y, width = bottom + row * LINE, (WIDTH - 2 * GAP) / max(1, len(cells))
+        for column, text in enumerate(cells):
+            sheet.text((GAP + (column + 0.5) * width, y + LINE / 2), text, "mm", width - 8)
+        sheet.draw.line((GAP, y + LINE, WIDTH - GAP, y + LINE), "#bbb")
+    return sheet.png()

@@ -1,0 +1,107 @@
+"""A result at every position of its threshold's slider, so that the browser only has to look it up."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from segcore import Gaussian, Histogram, Model, Photo
+from segcore.chromaticity import DEFAULT_SIGMAS
+from segcore.methods import SkinClusters
+from segcore.photo import adopt, resample
+from seglab.runtime import cache
+from seglab.state import results
+from seglab.state.fabric import Window
+from seglab.state.photos import PREVIEW_SIDE, Source, jpeg
+from seglab.state.results import Result
+
+MOST_COUNTS = 200  # a rank has to fit in a byte
+FARTHEST_SIGMAS = 13.5  # a density of about 1e-40 of the peak
+
+
+@dataclass(frozen=True)
+class Step:
+    threshold: float
+    value: float | None  # what the slider sets
+    label: str
+
+
+def steps_of(model: Model, value: float | None) -> list[Step]:
+    """From the slider's left to its right. The present `value` is among them, whatever it is."""
+    fitted = model.fitted
+    if isinstance(fitted, Gaussian):
+        levels = {
+            math.log10(fitted.density_at(tenths / 10)) for tenths in range(1, int(10 * FARTHEST_SIGMAS))
+        }
+        levels = {level for level in levels if level > -40} | ({value} if value is not None else set())
+        found = [Step(10**level, level, f"{fitted.sigmas_at(10**level):.2f} σ") for level in levels]
+        found.append(Step(fitted.default_threshold, None, f"{DEFAULT_SIGMAS:.2f} σ (auto)"))
+        found.sort(key=lambda step: -step.threshold)
+        return [
+            Step(each.threshold, each.value, f"{each.label} · density > {each.threshold:.3g}")
+            for each in found
+        ]
+    if isinstance(fitted, Histogram):
+        most = int(fitted.counts.max())
+        counts = (
+            np.arange(most) if most <= MOST_COUNTS else np.geomspace(1, most, MOST_COUNTS).astype(int) - 1
+        )
+        return [Step(n, n, f"more than {n:,}") for n in sorted({*counts.tolist(), int(model.threshold)})]
+    return [
+        Step(p, p, f"more than {p:.0%}") for p in sorted({*(n / 100 for n in range(101)), model.threshold})
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """A part of the photo at the preview's size."""
+
+    part: tuple[slice, slice]
+    photo: Photo
+    picture: bytes
+
+
+def detail(source: Source, window: Window) -> Detail | None:
+    """None if the window shows all of the photo."""
+    shape = source.preview.shape
+    part = window.part(shape)
+    if part == (slice(0, shape[0]), slice(0, shape[1])):
+        return None
+
+    def cut() -> Detail:
+        with source.briefly() as photo:
+            crop = adopt(photo.rgb[part].copy(), photo.visible[part].copy())
+        return Detail(part, crop.sampled(PREVIEW_SIDE), jpeg(crop.reduced(PREVIEW_SIDE)))
+
+    return cache.remember(("detail", source.key, part), cut)
+
+
+def ranks(result: Result, thresholds: list[float], part: Detail | None) -> np.ndarray:
+    """uint8 (h, w): how many of the rising thresholds each pixel of the preview, or of a detail, passes."""
+    model, photo = result.fitted, part.photo if part else result.source.preview.photo
+    if model is None and part is None:
+        return result.small.mask.view(np.uint8)
+    if model is None and part:
+        with result.full_size(f"{result.title}: finding the mask") as (_, mask):
+            return resample(mask[part.part], photo.shape).astype(np.uint8)
+    assert model is not None
+    if isinstance(result.method, SkinClusters) and part is None:
+        verdict = results.votes(result.source, result.method.clustering).preview
+        return photo.paint(model.verdict_ranks(verdict, thresholds).astype(np.uint8))
+    return photo.paint(model.ranks(photo.table.colors, thresholds).astype(np.uint8))
+
+
+def shares(result: Result, thresholds: list[float]) -> np.ndarray:
+    """The full-size mask's exact share of the photo, at each of the rising thresholds."""
+    model = result.model
+    if isinstance(result.method, SkinClusters):
+        votes = results.votes(result.source, result.method.clustering)
+        passed, pixels = model.verdict_ranks(votes.by_verdict, thresholds).ravel(), votes.pixels.ravel()
+    else:
+        table = result.source.preview.table
+        passed, pixels = (
+            table.map(lambda colors: model.ranks(colors, thresholds).astype(np.uint8)),
+            table.counts,
+        )
+    by_rank = np.bincount(passed, pixels, len(thresholds) + 1)
+    return by_rank[:0:-1].cumsum()[::-1] / by_rank.sum()

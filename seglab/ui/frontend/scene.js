@@ -1,0 +1,171 @@
+// The photo, its masks and their sliders. Python gives each pixel a rank and each slider step the rank that it
+// needs, so following a thumb or a zoom takes no round trip and no formula.
+
+import { element } from "./dom.js";
+import * as journal from "./journal.js";
+
+const ZOOM_PAUSE_MS = 150;
+const SMALLEST_WINDOW = 24; // photo pixels
+// What covers a pixel outside and inside the mask, as bytes of RGBA.
+const LOOKS = {
+  overlay: [
+    [8, 14, 34, 210],
+    [0, 0, 0, 0],
+  ],
+  tint: [
+    [8, 14, 34, 140],
+    [0, 0, 0, 0],
+  ],
+  mask: [
+    [0, 0, 0, 255],
+    [255, 255, 255, 255],
+  ],
+  photo: [
+    [0, 0, 0, 0],
+    [0, 0, 0, 0],
+  ],
+};
+
+/** Fires "change" when the scene, its window or the page's elements have changed. */
+export const events = new EventTarget();
+/** `view` is the window on screen, which runs ahead of the scene's own. `isHeld` keeps the scene as it is. */
+export const now = { scene: null, view: null, isHeld: false };
+
+let offered;
+let zoomedAt = 0;
+const prepared = new WeakMap();
+
+function once(parcel, prepare) {
+  if (parcel && !prepared.has(parcel)) prepared.set(parcel, prepare(parcel));
+  return parcel ? prepared.get(parcel) : null;
+}
+
+async function picture({ box, uri }) {
+  const image = element("img", { src: uri });
+  await image.decode();
+  return { box, image };
+}
+
+async function ranks({ size, deflated }) {
+  const bytes = Uint8Array.from(atob(deflated), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return { values: new Uint8Array(await new Response(stream).arrayBuffer()), veil: new OffscreenCanvas(...size) };
+}
+
+async function method({ steps, why, whole, detail }) {
+  const listed = JSON.parse(steps).map(([need, value, label, share, cause]) => ({
+    need,
+    value,
+    label,
+    share,
+    why: why[cause] ?? "",
+  }));
+  return { steps: listed, layers: await Promise.all([ranks(whole), detail && ranks(detail)]) };
+}
+
+export async function mountScene(data) {
+  const mine = Symbol();
+  offered = mine;
+  document.body.dataset.painting = true;
+  const names = Object.keys(data.positions);
+  const [pictures, methods] = await Promise.all([
+    Promise.all([data.picture, data.detail].map((parcel) => once(parcel, picture))),
+    Promise.all(names.map((name) => once(data[name], method))),
+  ]);
+  if (offered !== mine) return;
+  offered = { ...data, pictures, methods: Object.fromEntries(names.map((name, i) => [name, methods[i]])) };
+  release();
+}
+
+/** Let the newest scene in. */
+export function release() {
+  if (!now.isHeld && typeof offered === "object") {
+    const isZooming = now.scene?.photo === offered.photo && offered.drawing && zoomedAt > offered.actions;
+    now.scene = offered;
+    if (!isZooming) now.view = offered.window;
+    document.body.dataset.painting = false;
+  }
+  refresh();
+}
+
+/** The step that a method's slider is at: the user's, until the server has caught up with that. */
+export function stepOf(name) {
+  const { steps } = now.scene.methods[name];
+  const control = document.querySelector(`[data-steers="${name}"]`);
+  const isAhead = control?.isEdited || control?.actedAt > now.scene.actions;
+  const position = isAhead ? control.querySelector("input").valueAsNumber : now.scene.positions[name];
+  return { position, ...steps[Math.min(position, steps.length - 1)] };
+}
+
+export function refresh() {
+  if (!now.scene) return;
+  const each = (key, update) => {
+    for (const node of document.querySelectorAll(`[data-${key}]`)) {
+      if (now.scene.methods[node.dataset[key]]) update(node, node.dataset[key], stepOf(node.dataset[key]));
+    }
+  };
+  each("steers", (control, name, { position, label }) => {
+    Object.assign(control.querySelector("input"), {
+      max: now.scene.methods[name].steps.length - 1,
+      value: position,
+      ariaValueText: label,
+    });
+    control.querySelector("output").value = label;
+  });
+  each("share", (node, _, { share }) => (node.textContent = share));
+  each("why", (node, _, { why }) => (node.textContent = why));
+  each("paints", (node, name) => {
+    const look = node.dataset.look || JSON.parse(document.querySelector(".look :checked")?.value ?? '"overlay"');
+    paint(node.firstChild ?? node.appendChild(element("canvas")), name, look in LOOKS ? look : "overlay");
+  });
+  events.dispatchEvent(new Event("change"));
+}
+
+/** Where a box of the photo lies in the present view, on a picture of this size. */
+export function placed([left, top, width, height], [across, down]) {
+  const [x, y] = [across / now.view[2], down / now.view[3]];
+  return [(left - now.view[0]) * x, (top - now.view[1]) * y, width * x, height * y];
+}
+
+export function paint(canvas, name, look) {
+  const { pictures, methods, size } = now.scene;
+  const layers = methods[name]?.layers;
+  const need = layers && stepOf(name).need;
+  const inputs = [...pictures, layers, need, look, now.view.join()];
+  if (canvas.inputs?.every((input, i) => input === inputs[i])) return;
+  [canvas.width, canvas.height] = size;
+  canvas.inputs = inputs;
+  const context = canvas.getContext("2d");
+  pictures.forEach((layer, i) => {
+    if (!layer) return;
+    const place = placed(layer.box, size);
+    context.imageSmoothingEnabled = place[2] < 4 * layer.image.width; // beyond that, show the pixels
+    context.drawImage(layer.image, ...place);
+    if (layers?.[i]) context.drawImage(veiled(layers[i], need, look), ...place);
+  });
+}
+
+function veiled({ values, veil }, need, look) {
+  const [outside, inside] = new Uint32Array(new Uint8Array(LOOKS[look].flat()).buffer);
+  const image = new ImageData(veil.width, veil.height);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let i = 0; i < values.length; i++) pixels[i] = values[i] >= need ? inside : outside;
+  veil.getContext("2d").putImageData(image, 0, 0);
+  return veil;
+}
+
+/** Magnify by `factor`, and bring the place that was at `from` to `to`. Both are fractions across and down. */
+export function zoom(factor, from, to = from) {
+  const { whole, photo } = now.scene;
+  const smallest = Math.min(1, SMALLEST_WINDOW / Math.max(whole[2], whole[3]));
+  const share = Math.min(1, Math.max(smallest, now.view[2] / whole[2] / factor));
+  const size = [whole[2] * share, whole[3] * share];
+  const corner = [0, 1].map((axis) => {
+    const start = now.view[axis] + from[axis] * now.view[axis + 2] - to[axis] * size[axis];
+    return Math.min(Math.max(start, whole[axis]), whole[axis] + whole[axis + 2] - size[axis]);
+  });
+  now.view = [...corner, ...size];
+  const name = `window ${photo}`;
+  zoomedAt = journal.dispatch({ do: "set_view", name, value: now.view }, { control: name, pause: ZOOM_PAUSE_MS });
+  refresh();
+}

@@ -1,0 +1,161 @@
+"""The pictures that follow a finger. Python sends tables, and frontend/scene.js looks them up and paints."""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from seglab.render import markup, pictures
+from seglab.render.markup import element
+from seglab.runtime import cache
+from seglab.state import fabric, steps
+from seglab.state.fabric import Window
+from seglab.state.results import Result
+from seglab.state.session import Session
+from seglab.ui import assets, controls, layout
+
+# What `st_canvas` would send its frontend.
+_CANVAS_OPTIONS = {
+    "realtimeUpdateStreamlit": False,
+    "returnImageData": False,
+    "backgroundImageURL": None,
+    "backgroundImageFit": None,
+    "disabled": False,
+}
+_WHY = {
+    "empty": "No pixel passes this threshold. Move the slider back.",
+    "full": (
+        "Nearly everything passes: the chosen colors are spread too widely, or the threshold is too loose."
+    ),
+    "no clusters": "No cluster is chosen as skin. Click the maps that light up the hand.",
+    "no object": "Nothing was found. Mark a part of what you want.",
+}
+
+
+def send(session: Session, shown: Mapping[str, Result], *, drawing: bool = False) -> None:
+    """Give the browser what it needs for this run's `viewer`s, `slider`s and `stage`, by method."""
+    source, preview = session.source, session.source.preview
+    whole = Window.whole(preview.shape)
+    window = session.window if drawing else whole
+    part = steps.detail(source, window)
+    parcels: dict[str, object] = {
+        "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
+        "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
+    }
+    positions = {}
+    for name, result in shown.items():
+        parcels[name], positions[name] = _tables(session, name, result, part)
+    data: dict[str, object] = {
+        "photo": source.digest,
+        "actions": session.state.actions,
+        "positions": positions,
+    }
+    data |= {"whole": astuple(whole), "window": astuple(window), "size": whole.canvas_size}
+    if drawing:
+        parcels["shapes"] = fabric.to_shapes(session.marks.patches, window)
+        styles = {tool: [_style(tool, False), _style(tool, True)] for tool in ("rect", "circle", "freedraw")}
+        data["drawing"] = {"redraws": session.state.redraws, "styles": styles, "options": _CANVAS_OPTIONS}
+    layout.size_pictures(whole.width / whole.height)
+    assets.component("scene")(key="scene", data=data | {"parcels": assets.parcels(**parcels)})
+
+
+def _box(part: steps.Detail) -> list[int]:
+    rows, columns = part.part
+    return [columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start]
+
+
+def _style(tool: str, background: bool) -> dict[str, object]:
+    if tool == "freedraw":
+        return {"drawingMode": tool, "strokeColor": fabric.paint(background, 0.55)}
+    colors = {"strokeColor": fabric.paint(background, 1), "fillColor": fabric.paint(background, 0.25)}
+    return {"drawingMode": tool, "strokeWidth": fabric.OUTLINE_WIDTH, **colors}
+
+
+def _packed(ranks: np.ndarray) -> dict[str, object]:
+    return {
+        "size": ranks.shape[::-1],
+        "deflated": base64.b64encode(zlib.compress(ranks.tobytes(), 1)).decode(),
+    }
+
+
+def _tables(session: Session, name: str, result: Result, part: steps.Detail | None) -> tuple[object, int]:
+    """A method's parcel, which stays the same while its threshold moves, and its slider's position."""
+    model = result.fitted
+    value = session.marks.log10_threshold if name == "gaussian" else model.threshold if model else None
+    listed = steps.steps_of(model, value) if model else [steps.Step(0, None, "")]
+    thresholds = sorted(step.threshold for step in listed)
+    method: Any = result.method
+    key = result.source.key, replace(method, threshold=0) if model else method, thresholds
+
+    def whole() -> dict[str, object]:
+        shares = steps.shares(result, thresholds).tolist() if model else [result.small.share]
+        empty = (
+            "no object"
+            if model is None
+            else "no clusters"
+            if name == "kmeans" and not model.skin
+            else "empty"
+        )
+        rows = []
+        for step in listed:
+            share = shares[rank := thresholds.index(step.threshold)]
+            why = empty if not share else "full" if share > 0.97 else ""
+            rows.append([rank + 1, step.value, step.label, f"{markup.percent(share)} selected", why])
+        return {
+            "steps": json.dumps(rows),
+            "why": _WHY,
+            "whole": _packed(steps.ranks(result, thresholds, None)),
+        }
+
+    parcel = cache.remember(("ranks", key), whole)
+    if part:
+        in_part = cache.remember(
+            ("ranks", key, part.part), lambda: _packed(steps.ranks(result, thresholds, part))
+        )
+        parcel = parcel | {"detail": in_part}
+    return parcel, [step.value for step in listed].index(value)
+
+
+def _own(name: str, *content: object, **attributes: object) -> Markup:
+    """An element whose content is the scene's to fill in."""
+    return element(name, *content, data_own=True, **attributes)
+
+
+def viewer(name: str, title: str, look: str = "") -> Markup:
+    """With no `look`, it follows the page's switch."""
+    return _own(
+        "div", class_="viewer", role="img", aria_label=f"{title}: result", data_paints=name, data_look=look
+    )
+
+
+def stage(name: str) -> Markup:
+    """The photo to draw on, under this method's mask."""
+    return _own("div", class_="stage", data_stage=name)
+
+
+def heading(name: str, title: str) -> Markup:
+    return markup.tag("div", markup.tag("b", title), _own("span", data_share=name), kind="heading")
+
+
+def why(name: str) -> Markup:
+    return _own("div", class_="notice warning why", role="note", data_why=name)
+
+
+def slider(name: str, label: str, act: controls.Act, help: str) -> Markup:
+    title = markup.tag("span", label, controls.help_mark(help), element("output"), kind="title")
+    track = element("input", type="range", aria_label=label)
+    return _own(
+        "div", title, track, class_="field", data_act=json.dumps(act), data_kind="step", data_steers=name
+    )
+
+
+def look_switch(session: Session, looks: Mapping[str, str]) -> tuple[str, Markup]:
+    chosen = session.state.viewing(f"look {session.name}", "")
+    chosen = chosen if chosen in looks else next(iter(looks))
+    act = controls.view(f"look {session.name}")
+    return chosen, controls.choice("Show", act, looks, chosen, hide_label=True, style="look")
