@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_pla
 
 ROOT = Path(__file__).parents[1]
 SEGLAB = (sys.executable, "-c", "from seglab.runtime.launcher import main; main()")
-CHROMATICITY, KMEANS = "/Chromaticity", "/Repetitive_k-means"
+CHROMATICITY, KMEANS, MEASURE = "/Chromaticity", "/Repetitive_k-means", "/Measure"
 PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000  # the very first start compiles
 
@@ -193,7 +193,7 @@ class Visit:
 
     def download(self, label: str, index: int = 0) -> tuple[str, bytes]:
         with self.page.expect_download() as event:
-            self.control(label).nth(index).click()
+            self.control(label).and_(self.page.locator("button")).nth(index).click()
         return event.value.suggested_filename, event.value.path().read_bytes()
 
     @property

@@ -1,4 +1,4 @@
-"""What every page starts with. It imports segcore late, so that the home page appears at once."""
+"""What every page starts with. It imports the views late, so that the home page appears at once."""
 
 import base64
 from collections.abc import Iterator

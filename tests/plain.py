@@ -8,34 +8,16 @@ import numpy as np
 from hypothesis import strategies
 from PIL import Image
 
+from seglab.exercise.plain import chromaticity, kmeans
+
 
 def lloyd(pixels, starts):
-    """Labels, centroids in the order picked, and the number of assignment steps."""
-    pixels, centroids = pixels.reshape(-1, 3).astype(float), starts.astype(float)
-    labels, steps = None, 0
-    while True:
-        new = ((pixels[:, None] - centroids) ** 2).sum(axis=2).argmin(axis=1)
-        steps += 1
-        if labels is not None and (new == labels).all():
-            return labels, centroids, steps
-        labels = new
-        for j in np.unique(labels):
-            centroids[j] = pixels[labels == j].mean(axis=0)
+    """The students' script, on every pixel: labels, centroids in the order picked, and the steps."""
+    pixels = pixels.reshape(-1, 3)
+    return kmeans.lloyd(pixels.T.astype(float), np.ones(len(pixels), int), starts)
 
 
-def aligned(labels, centroids):
-    order = sorted(range(len(centroids)), key=lambda j: tuple(centroids[j]))
-    return np.argsort(order)[labels], centroids[order]
-
-
-def rg(pixels):
-    with np.errstate(invalid="ignore"):
-        return pixels[..., :2] / pixels.sum(axis=-1, keepdims=True, dtype=float)
-
-
-def log10_density(pixels, mean, std):
-    logs = -(((rg(pixels) - mean) / std) ** 2) / 2 - np.log(std * math.sqrt(2 * math.pi))
-    return np.where(pixels.any(axis=-1), logs.sum(axis=-1) / math.log(10), -np.inf)
+aligned, rg, log10_density = kmeans.aligned, chromaticity.chromaticity, chromaticity.log10_density
 
 
 def bin_of(color, bins):

@@ -16,7 +16,7 @@ from seglab.state.results import Result
 from seglab.state.session import Session
 from seglab.ui import controls, drawing, layout, picker, scene
 
-HINT = "Drag on the photo to mark a patch of the color you want. Both methods find the rest."
+HINT = "Choose a shape and drag it over the color you want. Both methods find the rest."
 CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
 LOOKS = {"heat": "Heat map", "mask": "Mask", "overlay": "Overlay"}
 HEAT_SIDE = 400  # about the width that a heat map has on screen

@@ -76,7 +76,7 @@ def result(session: Session) -> None:
             "skin-mask",
             scene.heading("kmeans", skin.title),
             scene.viewer("kmeans", skin.title),
-            scene.slider("kmeans", "Runs that must agree", session.setting("threshold"), THRESHOLD_HELP),
+            scene.slider("kmeans", "Agreement needed", session.setting("threshold"), THRESHOLD_HELP),
             controls.row(
                 scene.look_switch(session, LOOKS)[1],
                 controls.row(*buttons, controls.pin(session.name, "kmeans"), style="tight"),

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import importlib
 import os
 import platform
 import sys
@@ -10,6 +11,8 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
+from subprocess import Popen
 
 import streamlit as st
 
@@ -36,7 +39,10 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
-    for work in (_warm_up, _tidy_for_good, _open_browser):
+    compiling = {stage: warmup.start_compiling(stage) for stage in _ready}
+    # Before any thread: two that import a package and its submodule at once can each get half of it.
+    importlib.import_module("segcore")
+    for work in (partial(_warm_up, compiling), _tidy_for_good, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
 
@@ -78,9 +84,8 @@ def wait_for_kernels(page: str) -> None:
                     update()
 
 
-def _warm_up() -> None:
+def _warm_up(compiling: dict[str, Popen[bytes] | None]) -> None:
     try:
-        compiling = {stage: warmup.start_compiling(stage) for stage in _ready}
         for stage, ready in _ready.items():
             warmup.load(stage, compiling[stage])
             ready.set()

@@ -76,8 +76,6 @@ def start_compiling(stage: str) -> subprocess.Popen[bytes] | None:
 
 
 def load(stage: str, compiling: subprocess.Popen[bytes] | None) -> None:
-    import segcore  # noqa: F401 (while the child works)
-
     if compiling and compiling.wait() == 0:
         path, stamp = _stamp(stage)
         path.parent.mkdir(parents=True, exist_ok=True)

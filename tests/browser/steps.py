@@ -1,5 +1,7 @@
 """What the browser tests share."""
 
+import base64
+
 import numpy as np
 
 import segcore
@@ -13,8 +15,19 @@ def mask_of(tab, index=0):
     return decoded(tab.download("Mask", index)[1], "1")
 
 
+def toggle(tab, cluster):
+    tab.page.get_by_role("checkbox", name=f"Cluster {cluster} is skin").click()
+    return tab if tab.hurried else tab.settle()
+
+
+def painted(tab, selector):
+    """A canvas's pixels."""
+    uri = tab.page.locator(selector).first.evaluate("canvas => canvas.toDataURL()")
+    return decoded(base64.b64decode(uri.split(",")[1]), "RGB")
+
+
 def saved_file(tab):
-    return tab.press("Hand in").download("Save work")
+    return tab.download("Save work")
 
 
 def work_of(tab):
@@ -29,3 +42,11 @@ def shapes_on_canvas(tab):
             return data.filter((level, i) => i % 4 === 3 && level).length / (data.length / 4);
         }"""
     )
+
+
+def every_view(tab):
+    """Open each tab, and each view within it."""
+    for title in tab.tabs:
+        yield tab.press(title) and title
+        for view in tab.page.locator('[role=radiogroup][aria-label="View"] label').all_inner_texts()[1:]:
+            yield tab.press(view) and view

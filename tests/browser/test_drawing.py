@@ -1,12 +1,16 @@
 """Patches drawn with a real mouse or finger, checked in the pixels of what is downloaded."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import segcore
-from benchmarks.driver import CHROMATICITY
-from tests.plain import decoded, encoded
+from benchmarks.driver import CHROMATICITY, KMEANS
+from seglab.state import steps
+from tests.browser.steps import painted, shapes_on_canvas, work_of
+from tests.plain import decoded, encoded, scene
 
 SHAPE = (1200, 1600)
 PIXELS = np.full((*SHAPE, 3), (40, 90, 200), np.uint8)
@@ -25,7 +29,7 @@ def mask(page, index=1):
 
 def patch_bounds(page):
     """Left, top, right and bottom of the patches' pixels, as fractions of the photo."""
-    work = segcore.open_work(page.press("Hand in").download("Save work")[1])
+    work = segcore.open_work(page.download("Save work")[1])
     places = np.argwhere(segcore.rasterize(work.marks[work.photo].patches, SHAPE))[:, ::-1]
     return [*places.min(axis=0) / SHAPE[::-1], *places.max(axis=0) / SHAPE[::-1]]
 
@@ -63,14 +67,77 @@ def test_move_and_resize_after_a_page_switch(visit, tool, stroke):
     page.drag(moved[2:], 2 * moved[2:] - moved[:2])  # the corner handle, to twice the size
     assert patch_bounds(page) == pytest.approx([*moved[:2], *(2 * moved[2:] - moved[:2])], abs=0.015)
     page.page.get_by_role("button", name="Delete selected").click()
-    assert "Draw a patch" in page.settle().press("Results").text
+    assert "Draw a patch" in page.settle().text
 
 
-def test_zoom_in_on_a_speck(visit):
+def test_the_wheel_zooms_at_once_the_results_follow_and_a_stroke_right_after_it_counts(visit):
+    page = (
+        visit(CHROMATICITY, delay=0.4)
+        .upload(FILE)
+        .settle()
+        .drag((0.2, 0.25), (0.4, 0.4))
+        .press("Mask")
+        .settle()
+    )
+    page.page.mouse.move(*page.spot((910 / 1600, 0.5)))
+    page.page.mouse.wheel(0, -1200)
+    page.page.get_by_role("button", name="16.0× · Show all").wait_for()
+    assert (mask(page.drag((0.52, 0.44), (0.6, 0.56))) == RED | SPECK).all()
+    zoomed = painted(page.settle(), '[data-paints="histogram"] canvas')
+    assert (zoomed[..., 0] > 127).mean() == pytest.approx(20 * 20 / (100 * 75), rel=0.05)
+    assert len(work_of(page.press("Scroll and pan").drag((0.5, 0.5), (0.2, 0.2), on=".drawing")).marks) == 1
+    assert (mask(page.reload()) == RED | SPECK).all() and "16.0×" in page.text
+
+
+def test_a_click_leaves_no_dot_and_the_keys_undo_and_redo(visit):
     page = visit(CHROMATICITY).upload(FILE).drag((0.2, 0.25), (0.4, 0.4))
-    page.slide("Zoom", 4).drag((910 / 1600, 0.5), on=".pointer")
-    page.drag((0.46, 0.46), (0.54, 0.54))
-    assert (mask(page) == RED | SPECK).all()
+    drawn = shapes_on_canvas(page)
+    assert shapes_on_canvas(page.drag((0.8, 0.2))) == pytest.approx(drawn, abs=1e-3)
+    page.page.keyboard.press("Control+z")
+    assert shapes_on_canvas(page.settle()) == 0
+    page.page.keyboard.press("Control+Shift+z")
+    assert (mask(page) == RED).all()
+
+
+def test_a_crop_becomes_a_photo_of_its_own(visit):
+    page = visit(CHROMATICITY).upload(FILE).press("Crop").drag((0.1, 0.1), (0.6, 0.6))
+    assert page.chosen("Photo") == "blocks_crop.png"
+    cropped = mask(page.reload().drag((0.3, 0.3), (0.5, 0.5)))
+    assert cropped.shape == pytest.approx((600, 800), abs=8) and cropped.sum() == RED.sum()
+
+
+@pytest.mark.parametrize(
+    ("path", "name"), [(CHROMATICITY, "gaussian"), (CHROMATICITY, "histogram"), (KMEANS, "kmeans")]
+)
+def test_a_threshold_paints_pythons_mask_at_every_step_with_no_server(visit, path, name):
+    photo = segcore.Photo.from_array(scene(480, 640)[0])
+    page = visit(path).upload(("scene.png", encoded(photo.rgb)))
+    if path == CHROMATICITY:
+        page.drag((0.3, 0.2), (0.8, 0.6))
+    model = work_of(page.press("Mask")).pages["kmeans" if name == "kmeans" else "chromaticity"].models[name]
+    page.page.evaluate("void (WebSocket.prototype.send = () => { throw new Error('a round trip') })")
+    seen = page.page.evaluate(DRAG_THROUGH, name)
+    listed = steps.steps_of(model, None)
+    assert len(seen) == len(listed) > 100
+    for step, (share, count, checksum) in zip(listed, seen, strict=True):
+        places = np.flatnonzero(replace(model, threshold=step.threshold).mask(photo))
+        assert (count, checksum) == (len(places), (places**2 % 65_521).sum())
+        assert float(share.split("%")[0]) == pytest.approx(100 * len(places) / 640 / 480, abs=0.051)
+
+
+DRAG_THROUGH = """(name) => {
+    const slider = document.querySelector(`[data-steers="${name}"] input`);
+    const canvas = document.querySelector(`[data-paints="${name}"] canvas`);
+    return Array.from({ length: Number(slider.max) + 1 }, (_, step) => {
+        slider.value = step;
+        slider.dispatchEvent(new Event("input", { bubbles: true }));
+        const { data } = canvas.getContext("2d").getImageData(0, 0, 640, 480);
+        let [count, checksum] = [0, 0];
+        for (let i = 0; i < 640 * 480; i++)
+            if (data[4 * i]) [count, checksum] = [count + 1, checksum + (i * i) % 65521];
+        return [document.querySelector(`[data-share="${name}"]`).textContent, count, checksum];
+    });
+}"""
 
 
 def test_a_turned_photo_lines_up_with_its_patches(visit):
@@ -80,34 +147,43 @@ def test_a_turned_photo_lines_up_with_its_patches(visit):
     assert (mask(page.drag((0.7, 0.75), (0.8, 0.85))) == GREEN).all()
 
 
-def test_a_phone_draws_and_undoes_by_touch(visit):
-    page = visit(CHROMATICITY, viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True).upload(
-        FILE
-    )
-    screen = page.page.context.new_cdp_session(page.page)
+def test_on_a_phone_only_an_asked_for_stroke_draws_and_swipes_scroll(visit):
+    phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+    page = visit(CHROMATICITY, **phone).upload(FILE)
+    screen, main = page.page.context.new_cdp_session(page.page), page.page.get_by_test_id("stMain")
 
-    def swipe(start, end):
-        start, end = np.array(page.spot(start)), np.array(page.spot(end))
-        for kind, t in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1), ("touchEnd", None)):
-            points = [] if t is None else [dict(zip("xy", start + t * (end - start), strict=True))]
+    def swipe(*fingers, on=".drawing"):
+        paths = np.array([[page.spot(end, on) for end in finger] for finger in fingers])
+        for kind, t in (("touchStart", 0), *(("touchMove", t) for t in (0.2, 0.6, 1, 1)), ("touchEnd", None)):
+            places = [] if t is None else paths[:, 0] + t * (paths[:, 1] - paths[:, 0])
+            points = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(places)]
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            page.page.wait_for_timeout(40)
         page.settle()
 
-    swipe((0.2, 0.25), (0.4, 0.4))
+    page.press("Rectangle")
+    swipe([(0.2, 0.25), (0.4, 0.4)])
     for tool in ("Circle", "Brush"):
         page.press(tool)
-        swipe((0.72, 0.8), (0.84, 0.8))
+        swipe([(0.72, 0.8), (0.84, 0.8)])
         assert (mask(page) == RED | GREEN).all()
-        page.page.get_by_role("button", name="Undo").tap()
-        assert (mask(page.settle()) == RED).all()
-    assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+        assert (mask(page.press("Undo")) == RED).all()
+    before = work_of(page).marks
+    for on, end in ((".drawing", 0.4), (".js-plotly-plot", 0.4), ("[data-steers] input", -3)):
+        page.spot((0, 0), on)
+        top = main.evaluate("main => main.scrollTop")
+        swipe([(0.8, 0.8), (0.78, end)], on=on)
+        assert main.evaluate("main => main.scrollTop") > top + 20, on
+    page.press("Brush")
+    swipe([(0.4, 0.5), (0.2, 0.5)], [(0.6, 0.5), (0.8, 0.5)])
+    assert "3.0×" in page.text and work_of(page).marks == before
 
 
 def test_background_patches_steer_the_best_mask(visit):
     page = visit(CHROMATICITY).upload(FILE).drag((0.2, 0.25), (0.4, 0.4)).drag((0.7, 0.75), (0.72, 0.77))
-    page.press("Best mask").press("Background").drag((0.05, 0.8), (0.3, 0.9))
+    page.press("Experiments").press("Edge-aware cut-out").press("Background").drag((0.05, 0.8), (0.3, 0.9))
     assert segcore.score_mask(mask(page, 0), RED | GREEN).iou > 0.98
-    assert (mask(page.press("Results")) == RED | GREEN).all()
+    assert (mask(page.press("Result")) == RED | GREEN).all()
 
 
 def test_a_rectangle_dragged_off_the_canvas_reaches_its_edge(visit):

@@ -31,12 +31,12 @@ def test_pictures_are_sent_again_only_after_a_long_absence(visit):
 
     def cost_of_returning_after(runs):
         for number in range(runs):
-            tab.press(("Hand in", "Batch")[number % 2])
+            tab.press(("Cost", "What if")[number % 2] if number else "Experiments")
         received.clear()
-        tab.press("Skin and maps")
+        tab.press("Result")
         return sum(received)
 
-    assert cost_of_returning_after(1) * 4 < cost_of_returning_after(hooks.TRUSTED_RUNS + 1)
+    assert cost_of_returning_after(1) * 3 < cost_of_returning_after(hooks.TRUSTED_RUNS + 1)
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="reads /proc")

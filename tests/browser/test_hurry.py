@@ -1,14 +1,11 @@
 """A slow link, and a user who does not wait."""
 
-import csv
-import io
-
 import numpy as np
 import pytest
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS
-from tests.browser.steps import DISK, FILE, OTHER, PIXELS, mask_of, shapes_on_canvas, work_of
+from tests.browser.steps import DISK, FILE, OTHER, PIXELS, mask_of, shapes_on_canvas, toggle, work_of
 from tests.plain import encoded, scene
 
 LARGE = ("large.bmp", encoded(scene(500, 700)[0], "BMP"))  # two seconds at 500 kB/s
@@ -19,7 +16,7 @@ def test_a_download_has_the_change_just_before_it_and_not_the_one_just_after(vis
     tab, other = visit(KMEANS, delay=0.3).upload(FILE).settle(), visit(KMEANS)
     clusters = segcore.repetitive_kmeans(PHOTO, 5)
     with tab.page.expect_download() as event:
-        tab.press("1").press("Mask").press("k = 2")
+        toggle(tab, 1).press("Mask", -1).press("k = 2")
         other.press("k = 2").press("k = 3")
     assert event.value.path().read_bytes() == segcore.mask_png(
         clusters.skin_mask([0, *clusters.suggested_skin])
@@ -27,7 +24,7 @@ def test_a_download_has_the_change_just_before_it_and_not_the_one_just_after(vis
 
 
 def test_an_upload_shows_progress_and_arrives_through_a_switch_and_a_cut(visit):
-    tab = visit(KMEANS, delay=0.2, rate=500e3).upload(LARGE).press("Photo 2").press("Compare")
+    tab = visit(KMEANS, delay=0.2, rate=500e3).upload(LARGE).press("Photo 2").press("Experiments")
     tab.page.wait_for_function("document.querySelector('.status progress')?.value > 0.2")
     assert "Sending large.bmp" in tab.page.inner_text(".status")
     while tab.link.uploaded < 0.6 * len(LARGE[1]):
@@ -50,27 +47,11 @@ def test_a_photo_taken_and_a_stroke_drawn_while_offline_follow(visit):
     assert segcore.score_mask(mask_of(tab.choose("Photo", "disk.png").settle()), DISK).iou > 0.98
 
 
-def test_a_batch_goes_on_behind_another_tab(visit):
-    tab = visit(KMEANS, delay=0.2, rate=1e6).press("Batch").upload(LARGE, FILE, to="Add photos").press("Cost")
-    sent = tab.settle().link.uploaded
-    table = csv.DictReader(io.StringIO(tab.press("Batch").download("Table (CSV)")[1].decode("utf-8-sig")))
-    assert [row["width"] for row in table] == ["700", "400"] and sent > len(
-        LARGE[1]
-    ) > tab.link.uploaded - sent
-
-
 def test_switching_changes_nothing(visit):
-    tab = (
-        visit(KMEANS, delay=0.4)
-        .upload(FILE)
-        .settle()
-        .press("1")
-        .press("Photo 2")
-        .upload(OTHER)
-        .press("Photo 1")
-    )
+    tab = toggle(visit(KMEANS, delay=0.4).upload(FILE).settle(), 1)
+    tab.press("Photo 2").upload(OTHER).press("Photo 1")
     before = work_of(tab.settle())
-    for name in ("Skin and maps", "Photo 2", "Photo 1", "Photo 2", "Compare", "Photo 1"):
+    for name in ("Result", "Photo 2", "Photo 1", "Photo 2", "Experiments", "Photo 1"):
         tab.press(name).page.wait_for_timeout(300)
     assert segcore.save_work(work_of(tab)) == segcore.save_work(before)
 
@@ -86,7 +67,7 @@ def test_quick_undos_and_a_stroke_right_after_undo_or_clear(visit):
         painted, rel=0.05
     )
     for button in ("Undo", "Clear"):
-        tab.slide("Density over", 5).press(button).page.wait_for_timeout(150)
+        tab.slide("Tolerance", 2).press(button).page.wait_for_timeout(150)
         assert (mask_of(tab.drag((0.3, 0.4), (0.5, 0.6))) == alone).all()
         assert shapes_on_canvas(tab.settle()) == pytest.approx(painted, rel=0.05)
 
@@ -196,7 +177,7 @@ class Clustering(Player):
 
     def slide(self):
         self.threshold = self.pick([0.2, 0.45, 0.7])
-        self.tab.slide("Probability over", self.threshold)
+        self.tab.slide("Agreement needed", round(100 * self.threshold))
 
     def toggle(self):
         key, cluster = (self.slots[self.slot], self.k), self.pick(range(self.k))

@@ -4,7 +4,7 @@ import json
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS
-from tests.browser.steps import DISK, FILE, OTHER, mask_of, saved_file, work_of
+from tests.browser.steps import DISK, FILE, OTHER, mask_of, saved_file, toggle, work_of
 from tests.plain import decoded
 
 STORED = """async () => {
@@ -17,13 +17,16 @@ STORED = """async () => {
 
 
 def test_a_reload_back_and_forward_and_a_restart_lose_nothing(visit, server):
-    tab = visit(CHROMATICITY).upload(FILE).drag((0.3, 0.4), (0.5, 0.6)).slide("Count over", 3)
+    tab = visit(CHROMATICITY).upload(FILE).drag((0.3, 0.4), (0.5, 0.6)).slide("Patch pixels in a bin", 3)
     tab.press("Repetitive k-means").press("Photo 2").upload(OTHER).press("k = 3")
-    before = saved_file(tab)[1]
+    before = saved_file(tab.press("Hand in"))[1]
     tab.page.get_by_role("textbox", name="Your notes").press_sequentially("k = 3")
     assert work_of(tab.reload()).notes == "k = 3"
     tab.page.go_back()
-    assert tab.settle().chosen("Photo") == "disk.png" and tab.slider("Count over").input_value() == "3"
+    assert (
+        tab.settle().chosen("Photo") == "disk.png"
+        and tab.slider("Patch pixels in a bin").input_value() == "3"
+    )
     tab.page.goto("about:blank")
     tab.page.go_back()
     tab.settle().page.go_back()
@@ -82,7 +85,7 @@ def test_each_visitor_gets_their_own_current_report(visit):
 
 
 def test_a_file_that_the_browser_has_lost_is_named(visit):
-    tab = visit(KMEANS).upload(FILE).press("1")
+    tab = toggle(visit(KMEANS).upload(FILE), 1)
     tab.page.evaluate(
         """() => {
             const key = Object.keys(localStorage).find((key) => key.startsWith("seglab"));
@@ -91,7 +94,7 @@ def test_a_file_that_the_browser_has_lost_is_named(visit):
         }"""
     )
     assert "disk.png: This browser no longer has this file" in tab.reload().text
-    assert "(suggested)" not in tab.upload(FILE).text and "% selected" in tab.text
+    assert "chosen skin clusters" in tab.upload(FILE).text and "% selected" in tab.text
 
 
 def test_work_stored_by_a_newer_release_is_set_aside_unharmed(visit):
@@ -105,9 +108,9 @@ def test_work_stored_by_a_newer_release_is_set_aside_unharmed(visit):
 
 
 def test_opened_work_names_its_missing_photo_and_takes_it_in(visit):
-    tab = visit(KMEANS).upload(FILE).press("Photo 2").upload(OTHER).press("1").press("Photo 1")
+    tab = toggle(visit(KMEANS).upload(FILE).press("Photo 2").upload(OTHER), 1).press("Photo 1")
     saved = saved_file(tab)
-    later = visit(KMEANS).upload(FILE).press("Hand in").upload(saved, to="Open saved work")
+    later = visit(KMEANS).upload(FILE).upload(saved, to="Open work")
     assert "Missing from the opened work: other.png" in later.text and saved_file(later) == saved
     assert (
         work_of(later.upload(OTHER)).marks == segcore.open_work(saved[1]).marks

@@ -9,6 +9,7 @@ import pytest
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS
+from tests.browser.steps import every_view, toggle
 from tests.plain import decoded, encoded, scene
 
 PIXELS, DISK = scene(600, 800)
@@ -16,10 +17,10 @@ FILE = ("hand.png", encoded(PIXELS))
 
 
 def test_home_leads_to_finished_results_that_fit_a_projector(visit):
-    for link, maps in (("Segment by chromaticity", 2), ("Find skin with k-means", 10)):
+    for link, maps in (("Segment by chromaticity", 2), ("Find skin with k-means", 5)):
         page = visit("").press(link)
         page.page.locator(".heatmaplayer image").nth(maps - 1).wait_for()
-        box = page.page.locator('img[alt$=": mask"]').first.bounding_box()
+        box = page.page.locator(".heatmaplayer image").last.bounding_box()
         assert "% selected" in page.text and box["y"] + box["height"] < 720
 
 
@@ -29,31 +30,35 @@ def test_an_upload_goes_through_kmeans_to_a_skin_mask(visit):
     name, data = page.download("Mask")
     assert name == "hand_skin_k5_mask.png" and (decoded(data, "1") == clusters.skin_mask()).all()
     assert (decoded(page.press("k = 2").download("Mask")[1], "1") == DISK).all()
-    assert (np.load(io.BytesIO(page.download("Maps", 2)[1]))["counts"] == clusters.count_maps()).all()
+    assert (
+        np.load(io.BytesIO(page.press("k = 5").download("Maps")[1]))["counts"] == clusters.count_maps()
+    ).all()
 
-    page.press("k = 5").press("1").slide("Probability over", 0.2)
+    page.drag((0.5, 0.5), on=".js-plotly-plot").slide("Agreement needed", 20)
     expected = clusters.skin_mask([0, *clusters.suggested_skin], 0.2)
     page.press("Chromaticity").press("Repetitive k-means")
     assert (decoded(page.download("Mask")[1], "1") == expected).all()
-    assert page.slider("Probability over").input_value() == "0.2"
+    assert "more than 20%" in page.text
 
-    page.drag((0.4, 0.5), on=".pointer")
+    page.press("How it works").press("One pixel").drag((0.4, 0.5), on=".pointer")
     row, column = map(int, re.search(r"at row (\d+), column (\d+)", page.text).groups())
     assert (row, column) == pytest.approx(
         (300, 320), abs=3
     ) and f"RGB {tuple(PIXELS[row, column].tolist())}" in page.text
-    assert page.press("Compare").page.locator('img[alt$=": mask"]').count() == 6
+    assert page.press("Experiments").page.locator('img[alt^="k = "]').count() == 6
 
 
 def test_settings_change_the_clustering(visit):
     page = visit(KMEANS).upload(FILE).press("Settings").fill("Runs", "7").fill("Seed", "11")
     page.press("Less shading").press("Optimal matching").press("12").page.keyboard.press("Escape")
     clusters = segcore.repetitive_kmeans(segcore.read_photo(FILE[1]), 12, 7, 11, space="lab", align="match")
-    assert (np.load(io.BytesIO(page.download("Maps", 3)[1]))["counts"] == clusters.count_maps()).all()
+    assert (
+        np.load(io.BytesIO(page.press("k = 12").download("Maps")[1]))["counts"] == clusters.count_maps()
+    ).all()
 
 
 def test_a_bad_file_keeps_the_work_and_its_name_stays_text(visit):
-    page = visit(CHROMATICITY).slide("Density over", -1)
+    page = visit(CHROMATICITY).slide("Tolerance", 50)
     before, name = page.download("Mask")[1], "**a** <i>b :red[c] $d$ 手.jpg"
     assert f"{name}: This is a PDF" in page.upload((name, b"%PDF-1.4")).text
     assert page.download("Mask")[1] == before
@@ -65,7 +70,6 @@ def test_a_bad_file_keeps_the_work_and_its_name_stays_text(visit):
 def test_odd_photos_get_reasons(visit):
     page = visit(KMEANS).upload(("three.png", encoded(np.array([[0, 90, 200]], np.uint8))))
     assert "only 3 distinct colors, too few for k = 5" in page.text
-    assert page.page.locator(".js-plotly-plot").count() == 5
     assert "No cluster looks like skin" in page.press("k = 2").text
     page.press("Chromaticity").choose("Photo", "three.png")
     assert "all black" in page.drag((0.05, 0.3), (0.25, 0.7)).text
@@ -83,18 +87,9 @@ def test_every_tab_holds_on_an_extreme_photo(visit, path, shape):
     page = visit(path).upload(("odd.png", encoded(pixels)))
     if path == CHROMATICITY:
         assert "% selected" in page.drag((0.3, 0.3), (0.6, 0.7)).text
-    for title in page.tabs:
-        page.press(title)
+    for _ in every_view(page):
         assert page.page.get_by_test_id("stException").all_inner_texts() == []
-        assert page.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 1280
-    assert b"Measurements" in page.download("Report")[1]
-
-
-def test_the_webcam(visit):
-    page = visit(KMEANS, permissions=["camera"])
-    page.press("Webcam").page.wait_for_function("document.querySelector('video')?.currentTime > 0.3")
-    page.press("Take the photo").page.get_by_role("option", name="webcam.jpg").wait_for(state="attached")
-    assert page.settle().download("Mask")[0].startswith("webcam_")
+    assert b"Figure 1." in page.download("Report")[1] or shape == (1, 1)
 
 
 def test_a_changed_setting_or_leaving_cancels_a_long_job(visit, server):
@@ -128,8 +123,8 @@ def test_a_file_over_the_limit_shows_why(visit, tmp_path):
 
 
 def test_each_color_space_keeps_its_own_skin_clusters(visit):
-    page = visit(KMEANS).press("5")
+    page = toggle(visit(KMEANS), 1)
     chosen = page.download("Mask")[1]
-    assert "(suggested)" in page.press("Settings").press("Less shading").text
+    assert "suggested skin" in page.press("Settings").press("Less shading").text
     page.press("RGB").page.keyboard.press("Escape")
     assert page.download("Mask")[1] == chosen

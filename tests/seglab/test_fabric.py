@@ -26,12 +26,11 @@ def covered(shape, window=WHOLE, size=(480, 640)):
 @pytest.mark.parametrize("scale", [1, 5])
 def test_a_rectangle_at_two_scales(scale):
     size = (480 * scale, 640 * scale)
-    assert covered(RECT, Window.around((0, 0), 1, size), size) == [scale * x for x in (50, 100, 70, 140)]
+    assert covered(RECT, Window.whole(size), size) == [scale * x for x in (50, 100, 70, 140)]
 
 
 def test_a_rectangle_in_a_zoomed_window():
-    window = Window.around((1000, 900), 4, (1920, 2560))
-    assert window == Window(680, 660, 640, 480)
+    window = Window(680, 660, 640, 480)
     assert covered(RECT, window, (1920, 2560)) == [710, 780, 730, 820]
 
 
@@ -85,5 +84,6 @@ def test_patches_survive_the_canvas_unchanged(matrix):
     assert edited(patches, window, shapes[1:3], []) == patches[::3]
 
 
-def test_zooming_makes_a_panorama_tall_enough():
-    assert Window.around((10_000, 100), 32, (200, 20_000)).canvas_size == (640, 205)
+def test_a_panorama_gets_margins_to_zoom_into():
+    window = Window.whole((200, 20_000))
+    assert window.canvas_size == (640, 213) and window.part((200, 20_000)) == np.s_[0:200, 0:20_000]

@@ -1,5 +1,7 @@
 """Each method's preview, share, script and saved work agree with its full-size mask."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,8 +9,9 @@ import segcore
 from segcore.photo import resample
 from seglab.exercise import what_if
 from seglab.runtime import cache, queues
-from seglab.state import fabric, results
-from seglab.state.samples import opening_marks, sample
+from seglab.state import fabric, results, steps
+from seglab.state.samples import SAMPLES, opening_marks, sample
+from tests.files import icc_profile
 from tests.plain import decoded, encoded, scene
 from tests.user import WINDOW, User, rectangle
 
@@ -53,8 +56,11 @@ class TestEveryMethod:
         user = worked_on(method)
         monkeypatch.chdir(tmp_path)
         (tmp_path / NAME).write_bytes(DATA)
-        exec(user.download("python_script"), {})
-        assert (decoded((tmp_path / "mask.png").read_bytes(), "1") == full_mask(user)).all()
+        exec(code := user.download("python_script"), {})
+        with pytest.raises(SystemExit, match="exists already"):
+            exec(code, {})
+        assert (b"segcore" in code) == (" " in method)
+        assert (decoded(next(tmp_path.glob("*_mask.png")).read_bytes(), "1") == full_mask(user)).all()
 
     @pytest.mark.parametrize("photo_first", [True, False])
     def test_saved_work_restores_the_mask(self, method, photo_first):
@@ -66,12 +72,14 @@ class TestEveryMethod:
 
     def test_an_unaltered_photo_gives_the_same_mask_again(self, method):
         user = worked_on(method).do("set_alteration", name="resolution", value=100)
-        assert "(IoU): 1.000" in what_if.comparison(user.session)
+        assert "(IoU): 1.000" in what_if.figure(user.session)[0].note
 
     def test_the_report_keeps_users_text_as_text(self, method):
         user = worked_on(method).do("set_notes", value="<script>alert(1)</script> **so**")
         body = user.download("report_html").decode().split("<body>")[-1]
-        assert "&lt;script&gt;alert(1)&lt;/script&gt; **so**" in body and "&lt;b&gt;&#34;my" in body
+        assert (
+            "&lt;script&gt;alert(1)&lt;/script&gt; <strong>so</strong>" in body and "&lt;b&gt;&#34;my" in body
+        )
         assert "notice warning" not in body and body.count("<img") > 10
 
 
@@ -103,9 +111,9 @@ def test_long_color_work_is_done_outside_the_turn_and_gives_the_same_mask(monkey
 
 def test_what_if_gives_one_answer_whether_the_clusters_were_suggested_or_chosen():
     user = User("kmeans").do("set_alteration", name="brightness", value=20)
-    suggested = what_if.comparison(user.session)
+    suggested = what_if.figure(user.session)
     user.do("choose_skin", space="rgb", k=5, value=list(user.session.result().model.skin))
-    assert what_if.comparison(user.session) == suggested
+    assert what_if.figure(user.session) == suggested
 
 
 def test_a_threshold_or_a_choice_of_clusters_never_decodes_or_clusters(monkeypatch):
@@ -134,6 +142,57 @@ def test_no_result_stands_for_another_input_and_an_eviction_loses_nothing():
     cache.small.shrink_to(0)
     cache.large.shrink_to(0)
     assert mean(2) == means[1]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_sample_opens_on_a_result_that_both_methods_agree_on(name):
+    session = User().do("choose_photo", value=sample(name).digest).session
+    one, other = (session.result(method).small for method in ("gaussian", "histogram"))
+    assert 0.02 < one.share < 0.55 and segcore.score_mask(one.mask, other.mask).iou > 0.45
+
+
+@pytest.mark.parametrize("method", ["gaussian", "histogram", "kmeans"])
+def test_the_browsers_tables_give_the_mask_and_share_at_every_step(method):
+    result = worked_on(method).session.result()
+    listed = steps.steps_of(result.model, 2.7)
+    thresholds = sorted(step.threshold for step in listed)
+    ranks, shares = steps.ranks(result, thresholds, None), steps.shares(result, thresholds)
+    assert result.model.threshold in thresholds and len(thresholds) < 256
+    for rank, threshold in enumerate(thresholds):
+        mask = replace(result.model, threshold=threshold).mask(PHOTO)
+        assert ((ranks > rank) == resample(mask, (480, 640))).all() and shares[rank] == mask.mean()
+
+
+@pytest.mark.parametrize("method", ["gaussian", "kmeans"])
+def test_the_cameras_table_has_every_colors_verdict(method):
+    user = worked_on(method).set(**{"runs": 2} if method == "kmeans" else {})
+    bits = np.unpackbits(
+        np.frombuffer(user.download("color_table", method=method), np.uint8), bitorder="little"
+    )
+    assert (bits[PHOTO.rgb @ [1, 256, 65536]] == full_mask(user)).all()
+
+
+ODD_FILES = {
+    "turned.jpg": lambda: encoded(
+        PHOTO.rgb[::4, ::4],
+        "JPEG",
+        exif=b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0",
+    ),
+    "wide.jpg": lambda: encoded(PHOTO.rgb[::4, ::4], "JPEG", icc_profile=icc_profile("Display P3")),
+    "clear.png": lambda: encoded(np.dstack([PHOTO.rgb, scene(600, 800)[1] * np.uint8(255)])[::4, ::4]),
+    "phone.heic": lambda: encoded(PHOTO.rgb[::4, ::4], "HEIF", color_primaries=12),
+}
+
+
+@pytest.mark.parametrize("name", ODD_FILES)
+def test_the_script_reads_any_photo_as_the_app_does(name, tmp_path, monkeypatch):
+    user = User().upload(name, ODD_FILES[name]()).draw(rectangle(60, 60, 80.5, 90))
+    monkeypatch.chdir(tmp_path)
+    photo = user.download("photo_file")
+    assert (user.file_name == name) == (name != "phone.heic")
+    (tmp_path / user.file_name).write_bytes(photo)
+    exec(user.download("python_script"), {})
+    assert (decoded(next(tmp_path.glob("*_mask.png")).read_bytes()) == decoded(user.download("mask"))).all()
 
 
 def test_the_opening_sample_shows_what_the_exercise_teaches():

@@ -216,6 +216,11 @@ class SavingAndOpening(RuleBasedStateMachine):
     def write(self, text):
         self.user.do("set_notes", value=text)
 
+    @rule(kind=some.sampled_from(["what if", "best"]), text=some.text(max_size=5))
+    def pin(self, kind, text):
+        self.user.do("pin", kind=kind, table=[], id=(name := str(self.user.state.actions)))
+        self.user.do("edit_pin", id=name, name="caption", value=text).do("write", name="title", value=text)
+
     @rule()
     def save_and_open(self):
         saved, before = self.user.download("work"), essence(self.user)

@@ -16,7 +16,7 @@ SAMPLES: dict[str, tuple[str, list[tuple[int, int, int, int]]]] = {
     "pencils": ("Pencils", [(195, 33, 220, 58)]),
     "coffee": ("Coffee", [(217, 142, 277, 184)]),
     "hand_on_teal": ("Hand on teal", [(300, 165, 385, 235), (400, 60, 460, 120)]),
-    "hands_outdoors": ("Hands outdoors", [(255, 181, 289, 246)]),
+    "hands_outdoors": ("Hands outdoors", [(150, 10, 390, 60)]),
     "hand_over_wood": ("Hand over wood", [(1293, 517, 1431, 708), (1197, 412, 1315, 566)]),
     "hand_second": ("Pale hand", [(37, 178, 69, 236), (327, 205, 376, 253)]),
     "hand_gray": ("Hand on gray (small)", [(11, 100, 31, 115)]),

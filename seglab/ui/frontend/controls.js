@@ -67,21 +67,30 @@ export function listen(panel) {
       if (control) handle(control, control.dataset.kind, event);
     });
 
+  // A finger that lands on a slider moves it at once. If the browser then takes the swipe for scrolling, undo that.
+  on("pointerdown", (control, _, { target }) => Object.assign(control, { startedAt: target.value, isScrolled: false }));
+  on("keydown", (control) => (control.isScrolled = false));
+  on("pointercancel", (control, _, { target }) => {
+    control.isScrolled = target.type === "range";
+    if (control.isScrolled) target.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+
   on("click", (control, kind, event) => {
     if (!control.dataset.confirm || confirm(control.dataset.confirm)) CLICKS[kind]?.(control, event);
   });
   on("input", (control, kind, { target }) => {
+    if (control.isScrolled) target.value = control.startedAt;
     if (kind === "slider") showValue(target);
     if (kind === "notes")
       act(control, { value: target.value }, { control: control.dataset.act, pause: TYPING_PAUSE_MS });
-    else control.isEdited = ["number", "text", "step"].includes(kind);
+    else control.isEdited = ["number", "text", "step"].includes(kind) && !control.isScrolled;
     if (kind === "step") refresh();
   });
   on("change", (control, kind, { target }) => {
     if (kind === "files") {
       sendFiles(control, [...target.files]);
       target.value = "";
-    } else if (VALUES[kind] && target.reportValidity()) {
+    } else if (VALUES[kind] && !control.isScrolled && target.reportValidity()) {
       act(
         control,
         { value: VALUES[kind](control, target) },
