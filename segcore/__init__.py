@@ -3,6 +3,8 @@
 from segcore.best import cut_out, find_skin
 from segcore.checks import InputError
 from segcore.chromaticity import Gaussian, Histogram, fit_gaussian, fit_histogram, rg
+from segcore.classes.labelling import Classes
+from segcore.classes.teaching import fit_classes
 from segcore.colors import ColorTable
 from segcore.files.batch import BatchRow, batch_columns, batch_csv, batch_zip, segment_file
 from segcore.files.export import cutout_png, labels_png, maps_npz, mask_png, safe_stem, table_csv
@@ -15,6 +17,7 @@ from segcore.measuring.experiments import Cost, Separation, alter, cost, separat
 from segcore.measuring.labels import Label, Labels, find_labels, reference_mask
 from segcore.measuring.regions import Regions, Ruler, measure_regions
 from segcore.measuring.scoring import Score, score_mask
+from segcore.measuring.splitting import split_objects
 from segcore.model import Model
 from segcore.patches import Patch, rasterize
 from segcore.photo import Photo
@@ -22,6 +25,7 @@ from segcore.photo import Photo
 __all__ = [
     "BatchRow",
     "ChromaticitySettings",
+    "Classes",
     "Clusters",
     "ColorTable",
     "Cost",
@@ -55,6 +59,7 @@ __all__ = [
     "file_digest",
     "find_labels",
     "find_skin",
+    "fit_classes",
     "fit_gaussian",
     "fit_histogram",
     "labels_png",
@@ -73,5 +78,6 @@ __all__ = [
     "score_mask",
     "segment_file",
     "separation",
+    "split_objects",
     "table_csv",
 ]

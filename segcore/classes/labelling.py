@@ -1,0 +1,191 @@
+"""A taught model. Each pixel is judged by its own color, and its surroundings settle only close calls."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from segcore import checks
+from segcore.best import cut_out
+from segcore.checks import InputError
+from segcore.classes.light import Light
+from segcore.classes.scorer import Scorer, features, softmax
+from segcore.photo import Photo, resample
+from segcore.runlengths import RunLengths
+from segcore.threads import frozen, in_bands, rough_kernel
+
+MAX_CLASSES = 8
+UNMARKED = -1
+SMALL_SIDE, LIGHT_SIDE = 320, 80  # of the copies that give the surroundings, and the light
+REACH, ROUNDS = 0.005, 3  # of the surroundings, as a share of the photo's side
+PULL, SURE, CLOSE_CALL = 6.0, 6.0, 3.0  # log odds: of the surroundings at most, and two sizes of a lead
+OUTLINE_PULL, DOUBTFUL = 18.0, (0.01, 0.04)  # the most say that edges have, and the doubt that earns it
+SOLID = 0.018  # area over outline, as a share of the photo's side; a cut-out loses thinner things
+_KNOTS = np.arange(33) * 8 - 0.5  # the levels that are scored; a table holds 64 between them
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Make one with `fit_classes`. Row i of the scorers stands for class `taught[i]`."""
+
+    taught: tuple[int, ...]
+    light: Light
+    scorer: Scorer
+
+    def __post_init__(self) -> None:
+        for each in self.taught:
+            checks.integer("A class", each, 0, MAX_CLASSES - 1)
+        for each in self.light.main:
+            checks.integer("A main class", each, 0, len(self.taught) - 1)
+        if {len(self.scorer.weights), len(self.light.rough.weights)} != {len(self.taught)}:
+            raise InputError("The model must have weights for each class.")
+
+    def labels(self, photo: Photo, marks: np.ndarray | None = None) -> np.ndarray:
+        """uint8 (h, w) classes, and 0 where the photo is transparent. Its own `marks` are obeyed."""
+        return self.labels_and_doubt(photo, marks)[0]
+
+    def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+        """The doubt is the close calls' share of what is not surely background."""
+        photo = checks.instance("photo", photo, Photo)
+        marks = None if marks is None else checked_marks(marks, photo)
+        table, small = self._table(photo), photo.sampled(SMALL_SIDE)
+        scores = np.moveaxis(_look_up(table, small.rgb), -1, 0).copy()
+        support, near_sure, doubt = _surroundings(scores, small.visible)
+        unclear = np.float32(np.interp(doubt, DOUBTFUL, (0, 1)))
+        support += (1 - unclear) * _halfway(table, scores, near_sure, small)
+        if marks is not None and len(self.taught) == 2 and unclear:
+            support += unclear * OUTLINE_PULL * self._outline(photo, marks, small.shape)
+        labels, rgb = np.empty(photo.shape, np.uint8), frozen(photo.rgb)
+        given = frozen(table.reshape(-1)), frozen(np.moveaxis(support, 0, -1)), frozen(self.taught, np.uint8)
+        in_bands(lambda rows: _judge(rgb, *given, rows.start, rows.stop, labels), *photo.shape)
+        if marks is not None:
+            np.copyto(labels, marks, casting="unsafe", where=marks != UNMARKED)
+        return photo.hide(labels, 0), doubt
+
+    def _table(self, photo: Photo) -> np.ndarray:
+        """float32 (64, 64, 64, k): the scores in this photo's light, by the top six bits of R, G and B."""
+        anchors = self.light.anchors(features(glimpse(photo, LIGHT_SIDE)))
+        knots = np.stack(np.meshgrid(_KNOTS, _KNOTS, _KNOTS, indexing="ij"), axis=-1)
+        table = self.scorer.scores(self.light.evened(features(knots.reshape(-1, 3)), anchors))
+        table = table.T.reshape(*knots.shape[:3], -1)
+        for axis in (2, 1, 0):
+            low, high = (table.take(range(first, first + 32), axis) for first in (0, 1))
+            quarter = (high - low) / 4
+            table = np.stack([low + quarter, high - quarter], axis + 1)
+            table = table.reshape(*low.shape[:axis], 64, *low.shape[axis + 1 :])
+        return table
+
+    def _outline(self, photo: Photo, marks: np.ndarray, shape: tuple[int, int]) -> np.ndarray | float:
+        """Where a photo has patches of both classes, and they mark a solid object, its edges have a say too."""
+        outside, inside = ((marks == each) & photo.visible for each in self.taught)
+        if not (inside.any() and outside.any()):
+            return 0
+        mask = resample(cut_out(photo, inside, outside), shape)
+        rim = np.count_nonzero(mask > scipy.ndimage.binary_erosion(mask, border_value=1))
+        return np.stack([~mask, mask]) if mask.sum() > SOLID * max(shape) * rim else 0
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtClasses(Classes):
+    """Knows its teaching photos again, and obeys their marks unasked."""
+
+    marked: dict[bytes, RunLengths]
+
+    def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+        own = self.marked.get(likeness(checks.instance("photo", photo, Photo)))
+        return super().labels_and_doubt(photo, own.image() if own and marks is None else marks)
+
+
+def _look_up(table: np.ndarray, colors: np.ndarray) -> np.ndarray:
+    return table[tuple(np.moveaxis(colors >> 2, -1, 0))]
+
+
+def _halfway(table: np.ndarray, scores: np.ndarray, near_sure: np.ndarray, small: Photo) -> np.ndarray:
+    """Log odds that put a blurred edge halfway between a class's color and the background's, as areas need."""
+    classes = np.where(small.visible, scores.argmax(axis=0), UNMARKED)
+    shifts, inner = np.zeros_like(scores), near_sure.sum(axis=0) == 1
+
+    def color(each: int) -> np.ndarray:
+        own = classes == each
+        colors = small.rgb[own & inner if (own & inner).any() else own]
+        return np.median(colors[:: 1 + len(colors) // 2000], axis=0)
+
+    for each in range(1, len(scores)):
+        if (edge := near_sure[0] & near_sure[each]).any():
+            middle = _look_up(table, ((color(0) + color(each)) / 2).astype(np.uint8))
+            shifts[each, edge] = np.clip(middle[0] - middle[each], -SURE, SURE)
+    return shifts
+
+
+def _surroundings(scores: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """(k, h, w) log odds from the classes around, by mean-field rounds of a Potts model; where each class has
+    a sure pixel near; and the doubt.
+
+    Beside a sure pixel a class has full support. So color alone places the edge between two sure classes,
+    and small and thin things are not worn away.
+    """
+    second, best = np.sort(scores, axis=0)[-2:]
+    is_sure = (scores == best) & (best - second > SURE) & visible
+    near_sure = scipy.ndimage.maximum_filter(is_sure, 3, axes=(1, 2))
+    support, sigma = np.zeros_like(scores), REACH * max(visible.shape)
+    for _ in range(ROUNDS):
+        chances = softmax(scores + support) * visible
+        support = PULL * scipy.ndimage.gaussian_filter(chances, sigma, truncate=2.5, axes=(1, 2))
+    is_close = (best - second < CLOSE_CALL) & (near_sure.sum(axis=0) < 2) & visible
+    at_stake = np.count_nonzero(is_close | ((scores[0] < best) & visible))
+    return np.maximum(support, np.float32(PULL) * near_sure), near_sure, np.count_nonzero(is_close) / max(at_stake, 1)
+
+
+def likeness(photo: Photo) -> bytes:
+    return hashlib.sha256(repr(photo.shape).encode() + photo.sampled(SMALL_SIDE).rgb.tobytes()).digest()
+
+
+def glimpse(photo: Photo, side: int) -> np.ndarray:
+    """(n, 3) visible colors from all over a photo."""
+    small = photo.sampled(side)
+    return small.rgb[small.visible] if small.visible.any() else photo.table.colors[: side**2]
+
+
+def checked_marks(marks: object, photo: Photo) -> np.ndarray:
+    if not isinstance(marks, np.ndarray) or marks.dtype.kind not in "iu" or marks.shape != photo.shape:
+        raise InputError(f"marks must be an integer array of shape {photo.shape}, got {checks.describe(marks)}.")
+    for extreme in (marks.min(), marks.max()):
+        checks.integer("A mark", extreme, UNMARKED, MAX_CLASSES - 1)
+    return marks.astype(np.int8, copy=False)
+
+
+@rough_kernel
+def _judge(
+    rgb: np.ndarray,
+    table: np.ndarray,
+    support: np.ndarray,
+    taught: np.ndarray,
+    top: int,
+    bottom: int,
+    labels: np.ndarray,
+) -> None:
+    """Fill rows `top` to `bottom` with the class of the best score plus support, which is interpolated."""
+    height, width = labels.shape
+    rows, columns, k = support.shape
+    line = np.empty((columns + 1) * k, np.float32)
+    for y in range(top, bottom):
+        row = min(max((y + 0.5) * rows / height - 0.5, 0.0), rows - 1.0)
+        above, down = int(row), np.float32(row - int(row))
+        for column in range(columns + 1):
+            for i in range(k):
+                a = support[above, min(column, columns - 1), i]
+                b = support[min(above + 1, rows - 1), min(column, columns - 1), i]
+                line[column * k + i] = a + down * (b - a)
+        step, size = np.float32(columns / width), np.uint64(k)
+        for x in range(width):
+            place = max(np.float32(x + 0.5) * step - np.float32(0.5), np.float32(0))
+            left, across = np.uint64(place) * size, place - np.floor(place)
+            cell = (rgb[y, x, 0] >> 2) << 12 | (rgb[y, x, 1] >> 2) << 6 | rgb[y, x, 2] >> 2
+            first, best, winner = np.uint64(cell) * size, np.float32(-1e30), np.uint64(0)
+            for j in range(size):
+                at = np.uint64(j)
+                score = table[first + at] + line[left + at] + across * (line[left + size + at] - line[left + at])
+                if score > best:
+                    best, winner = score, at
+            labels[y, x] = taught[winner]

@@ -1,0 +1,110 @@
+"""From marked photos to a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from segcore import checks
+from segcore.checks import InputError
+from segcore.classes.labelling import (
+    LIGHT_SIDE,
+    UNMARKED,
+    Classes,
+    TaughtClasses,
+    checked_marks,
+    glimpse,
+    likeness,
+)
+from segcore.classes.light import Light
+from segcore.classes.scorer import Scorer, features, softmax
+from segcore.photo import Photo
+from segcore.runlengths import RunLengths
+
+SAMPLES = 1000  # of each class, shared among the photos
+SHADING, JITTER = 0.25, 0.07  # the spread added to them, in log brightness and in features
+LESSON_SIDE, LESSON_BLUR = 192, 0.75
+SLIP = 0.3  # the chance of its own class under which a marked color is taken for a slip of the hand
+
+Samples = dict[int, np.ndarray]  # (n, 3) colors, by class
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """All that teaching needs of one marked photo."""
+
+    marked: Samples
+    small: Photo
+    glimpse: np.ndarray
+
+    @classmethod
+    def of(cls, photo: Photo, marks: np.ndarray) -> "Lesson":
+        marks, rng = checked_marks(marks, checks.instance("photo", photo, Photo)), np.random.default_rng(0)
+        places = np.flatnonzero(marks != UNMARKED if photo.opaque else (marks != UNMARKED) & photo.visible)
+        classes = marks.ravel()[places]
+        own = {each: places[classes == each] for each in np.flatnonzero(np.bincount(classes)).tolist()}
+        marked = {each: photo.rgb.reshape(-1, 3)[rng.choice(at, SAMPLES)] for each, at in own.items()}
+        return cls(marked, photo.sampled(LESSON_SIDE), glimpse(photo, LIGHT_SIDE))
+
+
+def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
+    """A model from (photo, marks) pairs. Marks are integer (h, w): -1 is unmarked, and 0 the background."""
+    pairs = [checks.items("An example", each, 2) for each in checks.items("examples", examples)]
+    model = teach([Lesson.of(*pair) for pair in pairs])
+    marked = {likeness(photo): RunLengths.of(marks.astype(np.int8)) for photo, marks in pairs}
+    return TaughtClasses(**vars(model), marked=marked)
+
+
+def teach(lessons: Sequence[Lesson]) -> Classes:
+    """Score the colors as they are, then in even light, and then with what the unmarked pixels add."""
+    taught = sorted({each for lesson in lessons for each in lesson.marked})
+    if len(taught) < 2:
+        raise InputError("Draw patches on at least two classes, such as the background and what you measure.")
+    rng = np.random.default_rng(0)
+    marked = [{taught.index(each): colors for each, colors in lesson.marked.items()} for lesson in lessons]
+    points, classes, photos = _varied(marked, rng)
+    glimpses = [features(lesson.glimpse) for lesson in lessons]
+    light = Light.fit(Scorer.fit(points, classes), glimpses)
+    anchors = [light.anchors(each) for each in glimpses]
+
+    def evened(points: np.ndarray, photos: np.ndarray) -> np.ndarray:
+        for photo, own in enumerate(anchors):
+            points[photos == photo] = light.evened(points[photos == photo], own)
+        return points
+
+    scorer = Scorer.fit(evened(points, photos), classes)
+    marked = [_without_slips(own, scorer, light, at) for own, at in zip(marked, anchors, strict=True)]
+    # Patches miss a main class's veins, rims and shadows, which the rest of their photos show.
+    found = [_main_colors(lesson.small, scorer, light, own) for lesson, own in zip(lessons, anchors, strict=True)]
+    points, classes, photos = map(np.concatenate, zip(_varied(marked, rng), _varied(found, rng), strict=True))
+    return Classes(tuple(taught), light, Scorer.fit(evened(points, photos), classes))
+
+
+def _without_slips(marked: Samples, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
+    """A class keeps all of its colors on a photo if most would go: those patches are meant."""
+    kept = {}
+    for each, colors in marked.items():
+        fits = softmax(scorer.scores(light.evened(features(colors), anchors)))[each] > SLIP
+        kept[each] = colors[fits] if fits.mean() > 0.4 else colors
+    return kept
+
+
+def _varied(photos: list[Samples], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features of the samples in other light, with the class and the photo of each."""
+    colors, origins = [np.empty((0, 3))], []
+    for photo, samples in enumerate(photos):
+        for each, own in samples.items():
+            count = -(-SAMPLES // sum(each in other for other in photos))
+            colors.append(rng.choice(own, count) * rng.lognormal(0, SHADING, (count, 1)))
+            origins += [(each, photo)] * count
+    points = features(np.concatenate(colors))
+    classes, of_photos = np.array(origins, int).reshape(-1, 2).T
+    return points + rng.normal(0, JITTER, points.shape).astype(np.float32), classes, of_photos
+
+
+def _main_colors(small: Photo, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
+    chances = softmax(scorer.scores(light.evened(features(small.rgb.reshape(-1, 3)), anchors)))
+    blurred = scipy.ndimage.gaussian_filter(chances.reshape(-1, *small.shape), LESSON_BLUR, axes=(1, 2))
+    classes = np.where(small.visible, blurred.argmax(axis=0), UNMARKED)
+    return {each: small.rgb[classes == each] for each in light.main if (classes == each).any()}
