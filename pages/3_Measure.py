@@ -1,18 +1,9 @@
-"""Measure, score or batch a mask from either exercise page."""
-
-import streamlit as st
+"""Teach classes with a few patches, and get an area, a percentage or a count, for one photo or many."""
 
 from seglab import frame
-from seglab.measure import batch, regions, score
-from seglab.ui import controls, layout, methods, picker
+from seglab.measure import batch, objects, sheet, teach
+from seglab.ui import layout
 
 with frame.page("Measure", "measure") as session:
-    left, right = st.columns([62, 38])
-    with left:
-        layout.panel(
-            "which", controls.row("The mask of", methods.choose_page(session), methods.choose_method(session))
-        )
-    with right:
-        picker.choose_photo(session)
-    tabs = {"Regions": regions.measure, "Score": score.score, "Batch": batch.batch}
-    layout.tabs(session, "measure", tabs, "Make the mask on its own page, and measure it here.")
+    tabs = {"Teach": teach.teach, "Objects and scale": objects.objects, batch.TAB: sheet.sheet}
+    layout.tabs(session, "measure", tabs, teach.HINT)

@@ -17,6 +17,7 @@ from segcore.measuring.experiments import Cost, Separation, alter, cost, separat
 from segcore.measuring.labels import Label, Labels, find_labels, reference_mask
 from segcore.measuring.regions import Regions, Ruler, measure_regions
 from segcore.measuring.scoring import Score, score_mask
+from segcore.measuring.settings import MeasureSettings
 from segcore.measuring.splitting import split_objects
 from segcore.model import Model
 from segcore.patches import Patch, rasterize
@@ -36,6 +37,7 @@ __all__ = [
     "Label",
     "Labels",
     "Marks",
+    "MeasureSettings",
     "Model",
     "Page",
     "Patch",

@@ -16,6 +16,8 @@ from segcore.photo import check_size
 from segcore.threads import kernel
 
 SHAPES = ("rectangle", "ellipse", "polygon", "brush")
+CLASS_ROLES = tuple(f"class {number}" for number in range(8))
+ROLES = ("", *CLASS_ROLES, "region", "split", "join", "remove")  # what a patch is for on the Measure page
 FARTHEST = 1e9
 _UNIT_SQUARE = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
 
@@ -33,9 +35,11 @@ class Patch:
     points: tuple[tuple[float, float], ...] = ()
     width: float = 0
     background: bool = False
+    role: str = ""
 
     def __post_init__(self) -> None:
         checks.choice("shape", self.shape, SHAPES)
+        checks.choice("role", self.role, ROLES)
         checks.number("width", self.width, 0, FARTHEST)
         checks.flag("background", self.background)
         points = tuple(point(each) for each in checks.items("points", self.points))
@@ -71,6 +75,16 @@ class Patch:
         """(n, 2) in the photo: the corners, an ellipse's bounding corners, or a stroke's path."""
         own = _UNIT_SQUARE if self.shape in ("rectangle", "ellipse") else self.points
         return np.array(own) @ self.linear + self.matrix[4:]
+
+    def cover(self, shape: tuple[int, int]) -> tuple[tuple[slice, slice], np.ndarray]:
+        """A box around the patch on a photo of this shape, and the pixels in it that the patch covers."""
+        outline, reach = self.outline(), self.width * np.abs(self.linear).sum() + 1
+        corners = outline.min(axis=0) - reach, outline.max(axis=0) + reach
+        (left, top), (right, bottom) = np.clip(corners, 0, shape[::-1]).astype(int).tolist()
+        covered = np.zeros((bottom - top, right - left), bool)
+        *linear, x, y = self.matrix
+        _draw(covered, replace(self, matrix=(*linear, x - left, y - top)))
+        return (slice(top, bottom), slice(left, right)), covered
 
 
 def point(value: object) -> tuple[float, float]:

@@ -9,17 +9,16 @@ import numpy as np
 
 import segcore
 from segcore import Verdict
-from segcore.files import batch as batch_files
-from segcore.files import export
+from segcore.files import export, survey
 from segcore.photo import adopt
 from segcore.threads import in_threads, slices
 from seglab.chromaticity import report as chromaticity
 from seglab.exercise import hand_in, outline, script
 from seglab.kmeans import report as kmeans
-from seglab.measure import batch, regions
+from seglab.measure import batch
 from seglab.render import sheets
 from seglab.runtime import queues, status
-from seglab.state import fabric, results, saving
+from seglab.state import fabric, measuring, results, saving
 from seglab.state.photos import Source
 from seglab.state.results import Result
 from seglab.state.session import Session
@@ -41,13 +40,6 @@ def mask(session: Session, file: File, method: str = "") -> str:
     return _name(result, "mask.png")
 
 
-def cutout(session: Session, file: File) -> str:
-    result = session.result()
-    with result.full_size("Making the cut-out", bytes_per_pixel=5) as (photo, selected):
-        file.write(segcore.cutout_png(photo, selected))
-    return _name(result, "cutout.png")
-
-
 def maps(session: Session, file: File, k: int) -> str:
     solutions = results.runs(session.source, session.clustering(k)).solutions
     votes = results.for_each_color(session.source.preview.table, solutions.votes, k * len(solutions))
@@ -65,23 +57,45 @@ def labels(session: Session, file: File) -> str:
     return session.source.file_name(f"k{k}_labels.png")
 
 
-def regions_csv(session: Session, file: File) -> str:
-    found = regions.regions_of(session)
-    file.write(
-        segcore.table_csv({"file": [session.source.name] * len(found), **found.columns(session.marks.ruler)})
-    )
-    return session.source.file_name("regions.csv")
+def cutout(session: Session, file: File) -> str:
+    plan, result = measuring.measured(session)
+    with session.source.full_size("Making the cut-out", bytes_per_pixel=6) as photo:
+        is_measured = np.isin(range(256), plan.settings.measured)
+        file.write(segcore.cutout_png(photo, is_measured[result.labels.image()]))
+    return session.source.file_name("cutout.png")
 
 
-def batch_masks(session: Session, file: File) -> str:
-    items = batch.finished_items(session)
-    batch_files.write_zip(file, [item.row for item in items], lambda index: items[index].png())
-    return "masks.zip"
+def class_labels(session: Session, file: File) -> str:
+    _, result = measuring.measured(session)
+    with queues.pixel_work.turn():
+        file.write(survey.labels_png(result))
+    return session.source.file_name("labels.png")
 
 
-def batch_csv(session: Session, file: File) -> str:
-    file.write(segcore.batch_csv([item.row for item in batch.finished_items(session)], batch.ruler(session)))
-    return "batch.csv"
+def objects_csv(session: Session, file: File) -> str:
+    plan, result = measuring.measured(session)
+    if result.problem:
+        raise segcore.InputError(result.problem)
+    row = survey.Row(session.source.name, ruler=plan.ruler(result.labels.shape)[0])
+    survey.write_objects(file, [survey.object_lines(row, result, plan.settings)])
+    return session.source.file_name(survey.OBJECTS_FILE)
+
+
+def batch_photos(session: Session, file: File) -> str:
+    rows = [item.row for item in batch.finished_items(session.state)]
+    file.write(survey.photos_csv(rows, session.settings.in_force))
+    return survey.PHOTOS_FILE
+
+
+def batch_objects(session: Session, file: File) -> str:
+    survey.write_objects(file, (item.read("objects") for item in batch.finished_items(session.state)))
+    return survey.OBJECTS_FILE
+
+
+def batch_labels(session: Session, file: File) -> str:
+    items = batch.finished_items(session.state)
+    survey.write_labels(file, [item.row.name for item in items], (item.read("labels") for item in items))
+    return survey.LABELS_FILE
 
 
 def report_html(session: Session, file: File) -> str:
@@ -140,7 +154,10 @@ def crop(session: Session, file: File, digest: str, window: dict[str, float], sh
 
 def work(session: Session, file: File) -> str:
     pages = {session.name, *saving.used_pages(session.state)}
-    models = {name: Session(session.state, name).models() for name in pages}
+    models = {
+        name: measuring.models(session.state) if name == "measure" else Session(session.state, name).models()
+        for name in pages
+    }
     file.write(segcore.save_work(saving.saved(session.state, session.name, models)))
     return session.source.file_name("work.json")
 
@@ -163,7 +180,8 @@ def photo_file(session: Session, file: File) -> str:
 MAKERS: dict[str, Callable[..., str]] = {
     maker.__name__: maker
     for maker in (
-        *(mask, cutout, maps, labels, regions_csv, batch_masks, batch_csv),
+        *(mask, cutout, maps, labels, class_labels, objects_csv),
+        *(batch_photos, batch_objects, batch_labels),
         *(report_html, figure_png, figures_zip, work, python_script, photo_file, color_table, crop),
     )
 }

@@ -32,13 +32,11 @@ def commit(visit: Visit, state: State, page: str = "") -> None:
             wanted["arrival", arrival.file.id] = partial(_read, visit, arrival)
         for download in state.downloads:
             wanted[download.id] = partial(_make, visit, download)
-        for name, files in state.batches.items():
-            session = Session(state, name)
-            # Out of sight, a batch goes on as it was begun, and does not start again at every stroke.
-            if (page == "measure" and batch.is_on_screen(session)) or files != before.batches.get(name):
-                wanted[batch.job_key(session)] = partial(batch.run, visit, session)
-            else:
-                wanted |= {key: job.work for key, job in visit.jobs.items() if batch.is_job_of(key, name)}
+        # Out of sight, a batch goes on as it was begun, and does not start again at every stroke.
+        if state.batch and ((page == "measure" and batch.is_on_screen(state)) or state.batch != before.batch):
+            wanted[batch.job_key(state)] = partial(batch.run, visit, state)
+        elif state.batch:
+            wanted |= {key: job.work for key, job in visit.jobs.items() if batch.is_job(key)}
         visit.keep_jobs(wanted)
 
 

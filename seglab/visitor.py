@@ -12,11 +12,10 @@ from streamlit.delta_generator import DeltaGenerator
 from seglab import jobs
 from seglab.render.markup import tag
 from seglab.runtime.visits import Task, Visit, visits
-from seglab.state import actions, state
+from seglab.state import actions, saving, state
 from seglab.state.session import Session
 from seglab.state.state import State
 from seglab.ui import assets, controls, layout
-from seglab.ui.methods import measured_page
 
 GREETING_SECONDS = 60
 
@@ -55,8 +54,7 @@ def answering(message: Any, page: str, places: tuple[DeltaGenerator, DeltaGenera
         assets.component("reply")(key="reply", data=reply)
         if message:
             st.session_state["narrow"] = bool(message.get("narrow"))
-        # A page with no work of its own stands for the one whose mask is measured.
-        name = page if page in current.work.pages else measured_page(current)
+        name = page or next(iter(saving.used_pages(current)), current.work.page)  # the home page has no work
         session = Session(current, name, st.session_state.get("narrow", False))
         with places[0]:
             _show_work_buttons(session)

@@ -39,7 +39,7 @@ class User:
         return [notice.text for notice in self.state.notices if notice.kind == "error"]
 
     def do(self, do, **details):
-        action = {"do": do, "page": self.page, "photo": self.session.page.photo, **details}
+        action = {"do": do, "page": self.page, "photo": self.session.page.photo, "roles": [""], **details}
         self.state = actions.apply(self.state, [action | {"number": self.state.actions + 1}])
         return self
 

@@ -11,15 +11,16 @@ from segcore.best import cut_out
 from segcore.checks import InputError
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer, features, softmax
+from segcore.patches import CLASS_ROLES
 from segcore.photo import Photo, resample
 from segcore.runlengths import RunLengths
 from segcore.threads import frozen, in_bands, rough_kernel
 
-MAX_CLASSES = 8
+MAX_CLASSES = len(CLASS_ROLES)
 UNMARKED = -1
 SMALL_SIDE, LIGHT_SIDE = 320, 80  # of the copies that give the surroundings, and the light
-REACH, ROUNDS = 0.005, 3  # of the surroundings, as a share of the photo's side
-PULL, SURE, CLOSE_CALL = 6.0, 6.0, 3.0  # log odds: of the surroundings at most, and two sizes of a lead
+REACH, ROUNDS = 0.0035, 3  # of the surroundings, as a share of the photo's side
+PULL, SURE, CLOSE_CALL = 6.0, 9.0, 3.0  # log odds: of the surroundings at most, and two sizes of a lead
 OUTLINE_PULL, DOUBTFUL = 18.0, (0.01, 0.04)  # the most say that edges have, and the doubt that earns it
 SOLID = 0.018  # area over outline, as a share of the photo's side; a cut-out loses thinner things
 _KNOTS = np.arange(33) * 8 - 0.5  # the levels that are scored; a table holds 64 between them
@@ -45,6 +46,10 @@ class Classes:
         """uint8 (h, w) classes, and 0 where the photo is transparent. Its own `marks` are obeyed."""
         return self.labels_and_doubt(photo, marks)[0]
 
+    def mask(self, photo: Photo) -> np.ndarray:
+        """Bool (h, w): all that is not background."""
+        return self.labels(photo) > 0
+
     def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
         """The doubt is the close calls' share of what is not surely background."""
         photo = checks.instance("photo", photo, Photo)
@@ -57,7 +62,11 @@ class Classes:
         if marks is not None and len(self.taught) == 2 and unclear:
             support += unclear * OUTLINE_PULL * self._outline(photo, marks, small.shape)
         labels, rgb = np.empty(photo.shape, np.uint8), frozen(photo.rgb)
-        given = frozen(table.reshape(-1)), frozen(np.moveaxis(support, 0, -1)), frozen(self.taught, np.uint8)
+        given = (
+            frozen(table.reshape(-1)),
+            frozen(np.moveaxis(support, 0, -1)),
+            np.array(self.taught, np.uint8),
+        )
         in_bands(lambda rows: _judge(rgb, *given, rows.start, rows.stop, labels), *photo.shape)
         if marks is not None:
             np.copyto(labels, marks, casting="unsafe", where=marks != UNMARKED)
@@ -77,7 +86,7 @@ class Classes:
         return table
 
     def _outline(self, photo: Photo, marks: np.ndarray, shape: tuple[int, int]) -> np.ndarray | float:
-        """Where a photo has patches of both classes, and they mark a solid object, its edges have a say too."""
+        """Where patches of both classes mark a solid object, the photo's edges have a say too."""
         outside, inside = ((marks == each) & photo.visible for each in self.taught)
         if not (inside.any() and outside.any()):
             return 0
@@ -102,7 +111,7 @@ def _look_up(table: np.ndarray, colors: np.ndarray) -> np.ndarray:
 
 
 def _halfway(table: np.ndarray, scores: np.ndarray, near_sure: np.ndarray, small: Photo) -> np.ndarray:
-    """Log odds that put a blurred edge halfway between a class's color and the background's, as areas need."""
+    """Log odds that put a blurred edge halfway between a class's color and the background's."""
     classes = np.where(small.visible, scores.argmax(axis=0), UNMARKED)
     shifts, inner = np.zeros_like(scores), near_sure.sum(axis=0) == 1
 
@@ -119,11 +128,10 @@ def _halfway(table: np.ndarray, scores: np.ndarray, near_sure: np.ndarray, small
 
 
 def _surroundings(scores: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """(k, h, w) log odds from the classes around, by mean-field rounds of a Potts model; where each class has
-    a sure pixel near; and the doubt.
+    """(k, h, w) log odds from the classes around, where each class is sure nearby, and the doubt.
 
-    Beside a sure pixel a class has full support. So color alone places the edge between two sure classes,
-    and small and thin things are not worn away.
+    The odds come from mean-field rounds of a Potts model, but beside a sure pixel a class has full support.
+    So color alone places the edge between two sure classes, and small and thin things are not worn away.
     """
     second, best = np.sort(scores, axis=0)[-2:]
     is_sure = (scores == best) & (best - second > SURE) & visible
@@ -133,8 +141,12 @@ def _surroundings(scores: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, 
         chances = softmax(scores + support) * visible
         support = PULL * scipy.ndimage.gaussian_filter(chances, sigma, truncate=2.5, axes=(1, 2))
     is_close = (best - second < CLOSE_CALL) & (near_sure.sum(axis=0) < 2) & visible
-    at_stake = np.count_nonzero(is_close | ((scores[0] < best) & visible))
-    return np.maximum(support, np.float32(PULL) * near_sure), near_sure, np.count_nonzero(is_close) / max(at_stake, 1)
+    at_stake = int(np.count_nonzero(is_close | ((scores[0] < best) & visible)))
+    return (
+        np.maximum(support, np.float32(PULL) * near_sure),
+        near_sure,
+        int(is_close.sum()) / max(at_stake, 1),
+    )
 
 
 def likeness(photo: Photo) -> bytes:
@@ -149,7 +161,9 @@ def glimpse(photo: Photo, side: int) -> np.ndarray:
 
 def checked_marks(marks: object, photo: Photo) -> np.ndarray:
     if not isinstance(marks, np.ndarray) or marks.dtype.kind not in "iu" or marks.shape != photo.shape:
-        raise InputError(f"marks must be an integer array of shape {photo.shape}, got {checks.describe(marks)}.")
+        raise InputError(
+            f"marks must be an integer array of shape {photo.shape}, got {checks.describe(marks)}."
+        )
     for extreme in (marks.min(), marks.max()):
         checks.integer("A mark", extreme, UNMARKED, MAX_CLASSES - 1)
     return marks.astype(np.int8, copy=False)
@@ -185,7 +199,9 @@ def _judge(
             first, best, winner = np.uint64(cell) * size, np.float32(-1e30), np.uint64(0)
             for j in range(size):
                 at = np.uint64(j)
-                score = table[first + at] + line[left + at] + across * (line[left + size + at] - line[left + at])
+                score = (
+                    table[first + at] + line[left + at] + across * (line[left + size + at] - line[left + at])
+                )
                 if score > best:
                     best, winner = score, at
             labels[y, x] = taught[winner]

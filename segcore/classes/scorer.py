@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-LOG_OFFSET = 50  # levels added before the logarithm, which near black would only magnify noise
+LOG_OFFSET = 80  # levels added before the logarithm, which near black would only magnify noise
 # From log R, G and B to lightness, redness and yellowness.
 AXES = np.array([[0.34, 1, 0.25], [0.34, -1, 0.25], [0.34, 0, -0.5]], np.float32)
 BUMPS, BUMP_WIDTH = 12, 0.15  # around colors of each class; they let a class be of several colors
-SLOPE_PENALTY, BUMP_PENALTY = 4e-6, 1e-3
-WRONG_MARKS = 0.1  # the share of marked pixels expected to lie on another class
+SLOPE_PENALTY, BUMP_PENALTY = 1e-4, 1e-2
+WRONG_MARKS = 0.25  # the share of marked pixels expected to lie on another class
 
 
 def features(colors: np.ndarray) -> np.ndarray:
@@ -45,7 +45,7 @@ class Scorer:
         k, own = len(sizes), (classes, np.arange(len(classes)))
         centers = np.concatenate([_spread_out(points[classes == each]) for each in range(k)])
         terms, shares = _terms(points, centers), (1 / sizes / k)[classes].astype(np.float32)
-        penalties = np.r_[0, [25 * SLOPE_PENALTY] * 3, [BUMP_PENALTY] * len(centers)]
+        penalties = np.r_[0, [SLOPE_PENALTY] * 3, [BUMP_PENALTY] * len(centers)]
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             weights = flat.reshape(k, -1)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from segcore import checks
 from segcore.checks import InputError
@@ -18,14 +17,12 @@ from segcore.classes.labelling import (
     likeness,
 )
 from segcore.classes.light import Light
-from segcore.classes.scorer import Scorer, features, softmax
+from segcore.classes.scorer import Scorer, features
 from segcore.photo import Photo
 from segcore.runlengths import RunLengths
 
 SAMPLES = 1000  # of each class, shared among the photos
-SHADING, JITTER = 0.25, 0.07  # the spread added to them, in log brightness and in features
-LESSON_SIDE, LESSON_BLUR = 192, 0.75
-SLIP = 0.3  # the chance of its own class under which a marked color is taken for a slip of the hand
+SHADING, JITTER = 0.4, 0.05  # the spread added to them, in log brightness and in features
 
 Samples = dict[int, np.ndarray]  # (n, 3) colors, by class
 
@@ -35,7 +32,6 @@ class Lesson:
     """All that teaching needs of one marked photo."""
 
     marked: Samples
-    small: Photo
     glimpse: np.ndarray
 
     @classmethod
@@ -45,7 +41,7 @@ class Lesson:
         classes = marks.ravel()[places]
         own = {each: places[classes == each] for each in np.flatnonzero(np.bincount(classes)).tolist()}
         marked = {each: photo.rgb.reshape(-1, 3)[rng.choice(at, SAMPLES)] for each, at in own.items()}
-        return cls(marked, photo.sampled(LESSON_SIDE), glimpse(photo, LIGHT_SIDE))
+        return cls(marked, glimpse(photo, LIGHT_SIDE))
 
 
 def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
@@ -74,20 +70,12 @@ def teach(lessons: Sequence[Lesson]) -> Classes:
         return points
 
     scorer = Scorer.fit(evened(points, photos), classes)
-    marked = [_without_slips(own, scorer, light, at) for own, at in zip(marked, anchors, strict=True)]
     # Patches miss a main class's veins, rims and shadows, which the rest of their photos show.
-    found = [_main_colors(lesson.small, scorer, light, own) for lesson, own in zip(lessons, anchors, strict=True)]
+    found = [
+        _main_colors(lesson.glimpse, scorer, light, own) for lesson, own in zip(lessons, anchors, strict=True)
+    ]
     points, classes, photos = map(np.concatenate, zip(_varied(marked, rng), _varied(found, rng), strict=True))
     return Classes(tuple(taught), light, Scorer.fit(evened(points, photos), classes))
-
-
-def _without_slips(marked: Samples, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
-    """A class keeps all of its colors on a photo if most would go: those patches are meant."""
-    kept = {}
-    for each, colors in marked.items():
-        fits = softmax(scorer.scores(light.evened(features(colors), anchors)))[each] > SLIP
-        kept[each] = colors[fits] if fits.mean() > 0.4 else colors
-    return kept
 
 
 def _varied(photos: list[Samples], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,8 +91,7 @@ def _varied(photos: list[Samples], rng: np.random.Generator) -> tuple[np.ndarray
     return points + rng.normal(0, JITTER, points.shape).astype(np.float32), classes, of_photos
 
 
-def _main_colors(small: Photo, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
-    chances = softmax(scorer.scores(light.evened(features(small.rgb.reshape(-1, 3)), anchors)))
-    blurred = scipy.ndimage.gaussian_filter(chances.reshape(-1, *small.shape), LESSON_BLUR, axes=(1, 2))
-    classes = np.where(small.visible, blurred.argmax(axis=0), UNMARKED)
-    return {each: small.rgb[classes == each] for each in light.main if (classes == each).any()}
+def _main_colors(colors: np.ndarray, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
+    scores = scorer.scores(light.evened(features(colors), anchors))
+    classes = scores.argmax(axis=0)
+    return {each: colors[classes == each] for each in light.main if (classes == each).any()}

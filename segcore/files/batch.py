@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO
 
 import numpy as np
 
@@ -40,10 +39,6 @@ def segment_file(name: str, source: Source, select: Callable[[Photo], np.ndarray
         mask = select(photo)
     except InputError as error:
         return BatchRow(name, str(error))
-    return row_of(name, photo, mask)
-
-
-def row_of(name: str, photo: Photo, mask: np.ndarray) -> BatchRow:
     area = int(np.count_nonzero(checks.mask("The result of select", mask, photo.shape)))
     small = photo.sampled(THUMBNAIL_SIDE)
     thumbnail = small, resample(mask, small.shape)
@@ -73,16 +68,11 @@ def batch_columns(rows: Sequence[BatchRow], ruler: Ruler | None = None) -> dict[
 def batch_zip(rows: Sequence[BatchRow]) -> bytes:
     """The masks, under the names that the CSV gives."""
     file = io.BytesIO()
-    write_zip(file, rows, lambda index: rows[index].png)
-    return file.getvalue()
-
-
-def write_zip(file: IO[bytes], rows: Sequence[BatchRow], png_of: Callable[[int], bytes]) -> None:
-    """`batch_zip`, for masks that are kept apart from their rows."""
     with zipfile.ZipFile(file, "w") as archive:
-        for index, name in enumerate(_mask_names(rows)):
+        for name, row in zip(_mask_names(rows), rows, strict=True):
             if name:
-                archive.writestr(name, png_of(index))
+                archive.writestr(name, row.png)
+    return file.getvalue()
 
 
 def _mask_names(rows: Sequence[BatchRow]) -> list[str]:

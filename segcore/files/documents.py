@@ -12,6 +12,8 @@ import numpy as np
 from segcore import checks
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS, SIGMA_FLOOR, Gaussian, Histogram
+from segcore.classes.light import Light
+from segcore.classes.scorer import Scorer
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS
 from segcore.kmeans.solutions import Solutions
@@ -126,9 +128,30 @@ def _solutions(given: dict[str, Any]) -> Solutions:
     return Solutions(checks.choice("space", given["space"], SPACES), centroids, precedence, counts)
 
 
+def _scorer(given: dict[str, Any]) -> Scorer:
+    centers = _array("centers", given["centers"], (-1, 3), -100.0, 100)
+    checks.integer("The number of centers", len(centers), 1, 200)
+    return Scorer(centers, _array("weights", given["weights"], (-1, 4 + len(centers)), -1e4, 1e4))
+
+
+def _light(given: dict[str, Any]) -> Light:
+    main = tuple(_array("main", given["main"], (-1,), 0, 7).tolist())
+    checks.integer("The number of main classes", len(main), 1, 8)
+    usual = _array("usual", given["usual"], (len(main), 3), -100.0, 100)
+    return Light(read_as(Scorer, given["rough"], "rough"), main, usual)
+
+
+def _patch(given: dict[str, Any]) -> Patch:
+    """It checks itself. Version 1 had no roles."""
+    given = {"role": "", **given}
+    return Patch(**{field: given[field] for field in _hints(Patch)})
+
+
 _READERS: dict[type, Callable[[dict[str, Any]], object]] = {
     Gaussian: _gaussian,
     Histogram: _histogram,
     Solutions: _solutions,
-    Patch: lambda given: Patch(**{field: given[field] for field in _hints(Patch)}),  # it checks itself
+    Scorer: _scorer,
+    Light: _light,
+    Patch: _patch,
 }

@@ -44,7 +44,7 @@ def from_version_1(document: dict[str, Any]) -> Work:
     old, given = documents.read(_Work, document), document.get("settings")
     if (old.gaussian is None) != (old.histogram is None):
         raise InputError("it has only one of gaussian and histogram.")
-    settings = documents.read(PAGES[checks.choice("page", old.page, PAGES)], given)
+    settings = documents.read(PAGES[checks.choice("page", old.page, ("chromaticity", "kmeans"))], given)
     if isinstance(settings, KMeansSettings):
         space, thresholds = settings.space, Marks()
     else:
@@ -54,7 +54,7 @@ def from_version_1(document: dict[str, Any]) -> Work:
         fields: dict[str, Any] = vars(each) | {"skin": {space: each.skin} if each.skin else {}}
         marks[digest] = replace(thresholds, **fields)
 
-    models = {}
+    models: dict[str, Any] = {}
     if isinstance(settings, KMeansSettings):
         if old.solutions is not None:
             chosen = old.marks[old.photo].skin if old.photo in marks else {}

@@ -10,10 +10,12 @@ import numpy as np
 from segcore import checks, methods
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS
+from segcore.classes.labelling import Classes
 from segcore.kmeans.alignment import ALIGNMENTS
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
 from segcore.measuring.regions import Ruler
+from segcore.measuring.settings import MeasureSettings
 from segcore.model import Model
 from segcore.patches import Patch
 from segcore.photo import MAX_PIXELS, Photo
@@ -94,8 +96,12 @@ class KMeansSettings:
         return self.skin_clusters(marks, self.shown_k)
 
 
-Settings = ChromaticitySettings | KMeansSettings
-PAGES: dict[str, type[Settings]] = {"chromaticity": ChromaticitySettings, "kmeans": KMeansSettings}
+Settings = ChromaticitySettings | KMeansSettings | MeasureSettings
+PAGES: dict[str, type[Settings]] = {
+    "chromaticity": ChromaticitySettings,
+    "kmeans": KMeansSettings,
+    "measure": MeasureSettings,
+}
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,8 @@ class Marks:
     corrections: tuple[tuple[int, int, bool], ...] = ()  # for `find_skin`
     ruler: Ruler | None = None
     pixel: tuple[int, int] | None = None  # the row and column to look into
-    min_area: int | None = None  # of a listed region; None goes by the photo's size
+    min_area: int | None = None  # of an object; None goes by the typical one
+    strokes: tuple[Patch, ...] = ()  # the Measure page's patches, each with a role
 
     def __post_init__(self) -> None:
         if self.log10_threshold is not None:
@@ -124,7 +131,7 @@ class Marks:
             checks.integer("row", row, 0, MAX_PIXELS)
             checks.integer("column", column, 0, MAX_PIXELS)
         if self.min_area is not None:
-            checks.integer("The smallest region", self.min_area, 1, MAX_PIXELS)
+            checks.integer("The smallest object", self.min_area, 1, MAX_PIXELS)
 
     def with_patches(self, patches: tuple[Patch, ...]) -> "Marks":
         """Thresholds last as long as the object patches that they were set for are all still there."""
@@ -173,12 +180,12 @@ class Pin:
 class Page:
     """One page's work. `models`, by method, are those that the shown photo gave when it was saved."""
 
-    settings: ChromaticitySettings | KMeansSettings
+    settings: Settings
     photos: tuple[str, ...] = ()
     shown: int = 0
     notes: str = ""
     alteration: Alteration = Alteration()
-    models: dict[str, Model] = field(default_factory=dict)
+    models: dict[str, Model | Classes] = field(default_factory=dict)
     texts: dict[str, str] = field(
         default_factory=dict
     )  # the report's name, title, date, and answers by question
@@ -214,7 +221,9 @@ class Work:
         for name, page in self.pages.items():
             checks.instance("settings", page.settings, PAGES[checks.choice("A page", name, PAGES)])
         pinned = [marks for page in self.pages.values() for pin in page.pins for marks in pin.marks.values()]
-        patches = [patch for marks in (*self.marks.values(), *pinned) for patch in marks.patches]
+        patches = [
+            patch for marks in (*self.marks.values(), *pinned) for patch in marks.patches + marks.strokes
+        ]
         clicks = sum(len(marks.corrections) for marks in (*self.marks.values(), *pinned))
         corners = [len(patch.points) for patch in patches if patch.shape == "polygon"]
         _check_limit("photos", len(self.names.keys() | self.marks.keys()), MAX_PHOTOS)
@@ -235,7 +244,7 @@ class Work:
         return self.pages[self.page].notes
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Model | Classes:
         """The chosen method's model. A spatial method has none, and the page's first stands in for it."""
         models = self.pages[self.page].models
         for name in (self.settings.method, *self.settings.METHODS):

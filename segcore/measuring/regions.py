@@ -11,7 +11,7 @@ from segcore.patches import point
 from segcore.photo import Photo
 from segcore.threads import frozen, kernel
 
-UNITS = ("mm", "cm", "m", "µm", "in")
+UNITS = {"mm": 25.4, "cm": 2.54, "m": 0.0254, "µm": 25_400, "in": 1}  # how many make an inch
 
 # Cauchy-Crofton: a curve's length follows from how often lines of each direction cross it. These eight
 # (down, across) steps measure a straight edge at any angle to within 1.5%; counting pixel sides errs by 41%.
@@ -81,7 +81,7 @@ def measure_regions(photo: Photo, mask: np.ndarray, *, min_area: int = 1) -> Reg
     kept = kept[np.argsort(-areas[kept], kind="stable")]
     row_of = np.full(count + 1, -1, np.int32)
     row_of[kept] = np.arange(len(kept))
-    sums = _sums(frozen(labels), photo.rgb, row_of, len(kept))
+    sums = label_sums(frozen(labels), photo.rgb, row_of, len(kept))
     means, total = sums[:, :5] / areas[kept, None], int(areas.sum())
     share = total / photo.visible_pixels
     return Regions(areas[kept], sums[:, 5], means[:, :2], means[:, 2:], total, count, share)
@@ -97,7 +97,7 @@ def _areas(labels: np.ndarray, count: int) -> np.ndarray:
 
 
 @kernel
-def _sums(labels: np.ndarray, rgb: np.ndarray, row_of: np.ndarray, count: int) -> np.ndarray:
+def label_sums(labels: np.ndarray, rgb: np.ndarray, row_of: np.ndarray, count: int) -> np.ndarray:
     """Per kept region: the sums of row, column, R, G and B, and the perimeter."""
     height, width = labels.shape
     sums = np.zeros((count, 6))

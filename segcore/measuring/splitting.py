@@ -16,8 +16,8 @@ MOST_OBJECTS = 20_000
 WORKING_RADIUS = 24  # thicker clumps are split on a reduced copy
 
 
-def split_objects(mask: np.ndarray, *, min_area: int | None = None) -> np.ndarray:
-    """int32 (h, w): 0 is nothing, and objects are 1 to n from the top. Touching ones are parted.
+def split_objects(mask: np.ndarray, *, min_area: int | None = None, touching: bool = True) -> np.ndarray:
+    """int32 (h, w): 0 is nothing, and objects are 1 to n from the top. `touching` ones are parted.
 
     Objects under `min_area` pixels are dropped. By default that goes by the typical object's size.
     """
@@ -33,8 +33,8 @@ def split_objects(mask: np.ndarray, *, min_area: int | None = None) -> np.ndarra
             "Raise the smallest area, or add patches where the result is speckled."
         )
     largest = np.argsort(-areas[1:], kind="stable")[:MOST_OBJECTS] + 1
-    boxes = _boxes(labels, largest[areas[largest] >= floor], count)
-    for label, box in boxes.items():
+    clumps = largest[(areas[largest] >= floor) & checks.flag("touching", touching)]
+    for label, box in _boxes(labels, clumps, count).items():
         clump = labels[box] == label
         if (pieces := _split(clump)) is not None:
             labels[box][clump] = pieces[clump] + count
@@ -86,8 +86,8 @@ def _split(clump: np.ndarray) -> np.ndarray | None:
     if pieces.max() < 2:
         return None
     if step > 1:  # the rim that the reduced copy lacks goes to the nearest piece
-        nearest = scipy.ndimage.distance_transform_edt(pieces == 0, return_distances=False, return_indices=True)
+        nearest = scipy.ndimage.distance_transform_edt(
+            pieces == 0, return_distances=False, return_indices=True
+        )
         pieces = pieces[tuple(nearest)]
     return resample(pieces[1:-1, 1:-1], clump.shape)
-
-

@@ -6,7 +6,6 @@ from seglab.chromaticity import inside, triangle
 from seglab.chromaticity.results import raw_view, textbook
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
-from seglab.measure import regions
 from seglab.render import figures, markup, pictures, plots
 from seglab.render.sheets import Figure, Picture
 from seglab.state.photos import PREVIEW_SIDE
@@ -125,6 +124,5 @@ EXERCISE = Exercise(
         "ladder": (inside.ladder_figure, "thresholds"),
         "what if": (what_if.figure, "beyond"),
         "best": (cut_out, "beyond"),
-        "regions": (regions.figure, "beyond"),
     },
 )

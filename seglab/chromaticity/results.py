@@ -8,6 +8,7 @@ import streamlit as st
 
 from segcore import InputError
 from segcore.chromaticity import MAX_BINS
+from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.render import charts, markup
 from seglab.runtime import cache
@@ -155,12 +156,13 @@ def _method(
 
 
 def experiments(session: Session) -> None:
-    chosen, control = layout.choose_view(session, "experiment", ("What if", "Edge-aware cut-out"))
-    method = session.settings.method if chosen == "What if" else "best"
+    views = {"What if": what_if, "Edge-aware cut-out": _cut_out, "Score": score}
+    chosen, control = layout.choose_view(session, "experiment", views)
+    method = "best" if views[chosen] is _cut_out else session.settings.method
     with beside_the_photo(session, method, backgrounds=method == "best"):
         layout.panel("views", control)
         with layout.explained():
-            (what_if if chosen == "What if" else _cut_out)(session)
+            views[chosen](session)
 
 
 def _cut_out(session: Session) -> None:

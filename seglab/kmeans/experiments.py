@@ -8,6 +8,7 @@ from functools import partial
 import streamlit as st
 
 import segcore
+from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.kmeans.skin import toolbar
 from seglab.render import figures, markup, pictures, sheets
@@ -28,7 +29,7 @@ FINDER = (
 
 def experiments(session: Session) -> None:
     toolbar(session)
-    views = {"Both photos": compare, "What if": what_if, "Cost": cost, "Skin finder": finder}
+    views = {"Both photos": compare, "What if": what_if, "Cost": cost, "Skin finder": finder, "Score": score}
     layout.views(session, "experiment", views)
 
 

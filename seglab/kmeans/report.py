@@ -7,7 +7,6 @@ from segcore import InputError
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
 from seglab.kmeans import experiments, inside, skin
-from seglab.measure import regions
 from seglab.render import figures, markup, pictures
 from seglab.render.sheets import Figure, Picture
 from seglab.state import results
@@ -126,7 +125,6 @@ EXERCISE = Exercise(
         "pixel": (inside.pixel_figure, "pixel"),
         "kmeans": (shown_mask, "skin"),
         "compare": (experiments.masks_figure, "skin"),
-        "regions": (regions.figure, "skin"),
         "what if": (what_if.figure, "easy"),
         "cost": (experiments.cost_figure, "cost"),
         "best": (experiments.finder_figure, "alternatives"),

@@ -1,1 +1,1 @@
-"""Measuring, scoring and batches."""
+"""The Measure page's views, and its batch."""

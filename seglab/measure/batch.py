@@ -1,51 +1,40 @@
-"""Apply fitted colors or settings to many photos."""
+"""Measures the batch in the background, one photo in memory at a time."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-
-import streamlit as st
-from markupsafe import Markup
+from functools import partial
 
 import segcore
-from segcore import BatchRow, InputError, Model
-from segcore.files.batch import row_of
+from segcore import InputError, Work
+from segcore.files import survey
+from segcore.files.plan import Plan
 from segcore.files.reading.header import MAX_FILE_BYTES, check_file_size
-from segcore.methods import FindSkin, Method
-from seglab.render import markup, pictures
+from segcore.measuring.references import pair_up
+from seglab.render import markup, overlays
 from seglab.runtime import cache, server, status
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Visit, current_task
-from seglab.state.photos import Source, jpeg
-from seglab.state.results import masked
-from seglab.state.session import Session
-from seglab.state.state import File
-from seglab.ui import controls, layout
-from seglab.ui.methods import TITLES, measured_page
+from seglab.state import measuring
+from seglab.state.photos import Source, fetch, make_room
+from seglab.state.state import File, State
 
-TILES_AT_ONCE = 20
-NO_RULE = "Draw a patch on the object first, or open saved work."
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A way to a mask for any photo. `key` tells rules apart without computing anything."""
-
-    title: str
-    key: object
-    way: Callable[[], Method | Model]
+TAB = "Many photos"
+REDRAW_EVERY = 12  # photos
+THUMBNAIL_SIDE = 220
 
 
 @dataclass(frozen=True)
 class Item:
-    """A file's row and picture. Its mask waits on disk, so that a long batch takes no more memory."""
+    """A file's row. Its other results wait on disk, so that a long batch takes no more memory."""
 
-    row: BatchRow
-    picture: bytes = b""
-    place: tuple[TempFile, int, int] | None = None
+    row: survey.Row
+    file: TempFile | None = None
+    places: tuple[tuple[int, int], ...] = ()
 
-    def png(self) -> bytes:
-        return self.place[0].read_at(*self.place[1:]) if self.place else b""
+    def read(self, part: str) -> bytes:
+        index = ("thumbnail", "objects", "labels").index(part)
+        return self.file.read_at(*self.places[index]) if self.file else b""
 
 
 @dataclass
@@ -54,171 +43,99 @@ class Progress:
     problem: str = ""
 
 
-def rules(session: Session) -> dict[str, Rule]:
-    settings, found = session.settings, {}
-    marks = replace(session.marks, ruler=None, pixel=None, min_area=None, corrections=())
-
-    def fitted(name: str, title: str) -> Rule:
-        key = name, session.source, marks, replace(settings, method=name)
-        return Rule(title, key, lambda: session.result(name).model)
-
-    if session.name == "kmeans" and settings.ks:
-        anew = settings.skin_clusters(segcore.Marks(), settings.shown_k)
-        found["anew"] = Rule("The same settings, with each photo's suggested clusters", anew, lambda: anew)
-    if session.source.file is not None:
-        if session.name == "kmeans":
-            found["kmeans"] = fitted("kmeans", "This photo's skin clusters")
-        elif not all(patch.background for patch in marks.patches):
-            for name in ("gaussian", "histogram"):
-                found[name] = fitted(name, f"This photo's patches: {TITLES[name].lower()}")
-    for name, model in session.page.models.items():
-        title = f"The colors of the opened work: {TITLES[name].lower()}"
-        found[f"saved {name}"] = Rule(title, model, lambda model=model: model)  # type: ignore[misc]
-    if session.name == "kmeans":
-        found["best"] = Rule("The skin finder", "best", FindSkin)
-    return found
+def is_on_screen(state: State) -> bool:
+    return state.viewing("tab measure", "") == TAB
 
 
-def _chosen(session: Session) -> str:
-    offered, method = rules(session), session.settings.method
-    wishes = [
-        session.state.viewing(f"batch rule {session.name}", ""),
-        "anew",
-        method,
-        f"saved {method}",
-        *offered,
-    ]
-    return next((name for name in wishes if name in offered), "")
-
-
-def ruler(session: Session) -> segcore.Ruler | None:
-    return session.marks.ruler if session.state.viewing("batch has scale", False) else None
-
-
-def is_on_screen(session: Session) -> bool:
-    return (
-        session.state.viewing("tab measure", "") == "Batch" and measured_page(session.state) == session.name
+def job_key(state: State) -> Hashable:
+    """Tells batches apart without computing anything."""
+    pages = [(page.settings, page.photo, page.models) for page in state.work.pages.values()]
+    return "batch", cache.fingerprint(
+        (state.batch, state.batch_references, pages, state.work.marks, state.files)
     )
 
 
-def job_key(session: Session) -> Hashable:
-    rule = rules(session).get(_chosen(session))
-    return (
-        "batch",
-        session.name,
-        cache.fingerprint((session.state.batches.get(session.name), rule and rule.key)),
-    )
+def is_job(key: Hashable) -> bool:
+    return isinstance(key, tuple) and key[0] == "batch"
 
 
-def is_job_of(key: Hashable, page: str) -> bool:
-    return isinstance(key, tuple) and key[:2] == ("batch", page)
-
-
-def _items(session: Session) -> Iterator[Item]:
-    if not (name := _chosen(session)):
-        raise InputError(NO_RULE)
-    rule, files, masks, task = (
-        rules(session)[name],
-        session.state.batches.get(session.name, ()),
-        TempFile(),
-        current_task(),
-    )
-    server.wait_for_kernels(session.name)
-    way, rule_key = rule.way(), cache.fingerprint(rule.key)
+def _items(state: State) -> Iterator[Item]:
+    server.wait_for_kernels("kmeans")
+    work, files, results, task = measuring.fitted_work(state), state.batch, TempFile(), current_task()
+    _ = measuring.settings_of(state).in_force.title
+    pairs = pair_up(*([file.name for file in each] for each in (files, state.batch_references)))
     for done, file in enumerate(files):
-        with status.working(f"Photo {done + 1} of {len(files)}", done / len(files)), ExitStack() as asking:
-            item = cache.small.get(("batch", file, rule_key))  # after a reload, a batch goes on from here
-            if item is None:
-                for coming in files[done : done + 2]:
-                    if task and 0 < coming.size <= MAX_FILE_BYTES:
-                        asking.enter_context(task.visit.wanting(coming.id))
-                item = _item(file, way, masks)
-                if not item.row.error:  # its cause may be a passing lack of memory
-                    cache.small.put(("batch", file, rule_key), item)
+        references = [state.batch_references[index] for index in pairs[done]]
+        with (
+            status.working(f"Photo {done + 1:,} of {len(files):,}", done / len(files)),
+            ExitStack() as asking,
+        ):
+            for coming in files[done : done + 2]:  # the next travels while this one is measured
+                if task and 0 < coming.size <= MAX_FILE_BYTES and not store.digest(coming.id):
+                    asking.enter_context(task.visit.wanting(coming.id))
+            try:
+                item = _item(work, file, references, results)
+            except InputError as error:
+                item = Item(survey.Row(file.name, str(error)))
+            except MemoryError:
+                item = Item(survey.Row(file.name, markup.NO_MEMORY))
         yield item
 
 
-def _item(file: File, way: Method | Model, masks: TempFile) -> Item:
-    try:
-        check_file_size(file.size)
-        with masked(Source.arriving(file.name, file.id), way, "Making the mask") as (photo, mask):
-            row = row_of(file.name, photo, mask)
-    except InputError as error:
-        return Item(BatchRow(file.name, str(error)))
-    except MemoryError:
-        return Item(BatchRow(file.name, markup.NO_MEMORY))
-    store.demote(file.id)
-    assert row.thumbnail is not None
-    place = masks, masks.size, masks.write_at(masks.size, row.png)
-    return Item(
-        replace(row, png=b"", thumbnail=None),
-        pictures.overlay(jpeg(row.thumbnail[0]), row.thumbnail[1]),
-        place,
-    )
+def _item(work: Work, file: File, references: list[File], results: TempFile) -> Item:
+    check_file_size(file.size)
+    source = Source.arriving(file.name, file.id)
+    plan = Plan.of(work, source.key)
+
+    def make() -> Item:
+        opened = [_reference(each) for each in references[:1]] * len(
+            references
+        )  # before the turn: it may travel
+        with measuring.measuring(source, plan) as (photo, result):
+            row = survey.row_of(file.name, photo, plan, result, opened)
+            thumbnail = overlays.thumbnail(
+                photo.sampled(2 * THUMBNAIL_SIDE).reduced(THUMBNAIL_SIDE).rgb, result
+            )
+            parts = thumbnail, survey.object_lines(row, result, plan.settings), survey.labels_png(result)
+        for each in (file, *references):
+            store.demote(each.id)
+        return Item(
+            row, results, tuple((results.size, results.write_at(results.size, part)) for part in parts)
+        )
+
+    # After a reload or a correction, a batch goes on from here.
+    marks = replace(plan.marks, pixel=None)
+    return cache.remember(("batch", source.key, file.name, references, replace(plan, marks=marks)), make)
 
 
-def run(visit: Visit, session: Session, job: Job) -> None:
+def _reference(file: File) -> survey.Reference:
+    def read(upload: TempFile) -> segcore.Labels:
+        with upload.open() as opened:
+            make_room(segcore.memory_to_read(opened))
+            return segcore.find_labels(segcore.read_photo(opened))
+
+    check_file_size(file.size)
+    return partial(read, fetch(file.id, f"{file.name}: ").file)
+
+
+def run(visit: Visit, state: State, job: Job) -> None:
     progress = job.result = Progress([])
     try:
-        for item in _items(session):
+        for item in _items(state):
             progress.items.append(item)
-            if len(progress.items) % TILES_AT_ONCE == 0:
+            if len(progress.items) % REDRAW_EVERY == 0:
                 visit.redraw(urgent=False)
     except InputError as error:
         progress.problem = str(error)
     visit.redraw()
 
 
-def _progress(session: Session) -> Progress:
+def progress(state: State) -> Progress:
     task = current_task()
-    job = task.visit.jobs.get(job_key(session)) if task else None
+    job = task.visit.jobs.get(job_key(state)) if task else None
     return (job and job.result) or Progress([])
 
 
-def finished_items(session: Session) -> list[Item]:
-    items = _progress(session).items
-    return items if len(items) == len(session.state.batches.get(session.name, ())) else list(_items(session))
-
-
-def _tile(item: Item) -> Markup:
-    if item.row.error:
-        return markup.notice(f"{item.row.name}: {item.row.error}", "error")
-    return markup.figure(item.picture, item.row.name, f"{item.row.name} · {markup.percent(item.row.share)}")
-
-
-def batch(session: Session) -> None:
-    files, progress = session.state.batches.get(session.name, ()), _progress(session)
-    items, titles = list(progress.items), {name: rule.title for name, rule in rules(session).items()}
-    apply = controls.select(
-        "Apply", controls.view(f"batch rule {session.name}"), {"": titles}, _chosen(session)
-    )
-    buttons = [controls.upload("Add photos", session.act("add_to_batch"), many=True)]
-    if not files:
-        buttons.append(controls.caption("Upload several photos to get a mask and an area for each."))
-    else:
-        buttons.append(controls.button("Empty the batch", session.act("empty_batch")))
-    if files and len(items) == len(files):
-        buttons.append(controls.download("Masks (ZIP)", session.name, "batch_masks"))
-        buttons.append(controls.download("Table (CSV)", session.name, "batch_csv"))
-    if files and session.marks.ruler:
-        about = (
-            "Right only if every photo has the same size and distance as the one with the line under Regions."
-        )
-        buttons.append(
-            controls.checkbox(
-                "Real units", controls.view("batch has scale"), bool(ruler(session)), help=about
-            )
-        )
-    problem = progress.problem or ("" if titles else NO_RULE)
-    layout.panel(
-        "batch",
-        controls.row(*buttons),
-        markup.notice(problem, "warning") if problem else "",
-        apply * bool(titles),
-    )
-    for first in range(0, len(items), TILES_AT_ONCE):
-        st.html(markup.gallery(map(_tile, items[first : first + TILES_AT_ONCE]), 5))
-    if items:
-        columns = segcore.batch_columns([item.row for item in items], ruler(session))
-        del columns["mask"], columns["error"]  # the contact sheet shows both
-        st.html(markup.columns_table(columns))
+def finished_items(state: State) -> list[Item]:
+    items = progress(state).items
+    return items if len(items) == len(state.batch) else list(_items(state))

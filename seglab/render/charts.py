@@ -39,6 +39,24 @@ def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str) -> go
     return figure([trace], xaxis=xaxis, yaxis=yaxis)
 
 
+def histogram(values: np.ndarray, x_title: str) -> go.Figure:
+    counts, edges = np.histogram(
+        values, min(30, max(8, round(len(values) ** 0.5) * 2)), (0, values.max() * 1.05)
+    )
+    trace = {
+        "type": "bar",
+        "x": (edges[1:] + edges[:-1]) / 2,
+        "y": counts,
+        "marker": {"color": CLUSTER_COLORS[0]},
+    }
+    trace["hovertemplate"] = "%{y} near %{x:.3s}<extra></extra>"
+    axes: dict[str, Any] = {
+        "xaxis": axis(x_title, fixedrange=True),
+        "yaxis": axis("Objects", fixedrange=True),
+    }
+    return figure([trace], height=210, bargap=0.05, **axes)
+
+
 def curves(x: np.ndarray, lines: Mapping[str, Sequence[float]], at: float, x_title: str) -> go.Figure:
     """Scores from 0 to 1 against a threshold, with the current one marked."""
     traces = [

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor
 from plotly.colors import sequential
 
 import segcore
@@ -59,21 +59,6 @@ def overlay(picture: bytes, mask: np.ndarray) -> bytes:
     result = result.convert("RGB")
     result.paste(photo, mask=Image.fromarray(mask))
     return _encode(result, "JPEG", quality=85)
-
-
-def numbered(picture: bytes, places: np.ndarray) -> bytes:
-    """Write 1, 2, ... at (n, 2) rows and columns given as fractions of the picture."""
-    image: Image.Image = Image.open(io.BytesIO(picture))
-    scale = 640 / max(image.size)  # a tiny photo has no room for digits
-    image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(30)
-    for number, (row, column) in reversed(list(enumerate(places, 1))):
-        place = (
-            min(max(column * image.width, 16), image.width - 16),
-            min(max(row * image.height, 16), image.height - 16),
-        )
-        draw.text(place, str(number), "white", font, anchor="mm", stroke_width=3, stroke_fill="black")
-    return _encode(image, "JPEG", quality=85)
 
 
 def heat(values: np.ndarray, top: float, visible: np.ndarray) -> bytes:

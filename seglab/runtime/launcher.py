@@ -13,7 +13,11 @@ def app_script() -> Path:
 
 
 def main() -> None:
-    """Start the app, passing any arguments on to `streamlit run`."""
+    """Start the app, passing any arguments on to `streamlit run`, unless the first is `batch`."""
+    if sys.argv[1:2] == ["batch"]:
+        from seglab.runtime.batch_command import batch
+
+        batch(sys.argv[2:], prog_name="seglab batch")
     from streamlit.web import cli
 
     # A flag overrides this. With an address set, Streamlit also does not look up its public one.

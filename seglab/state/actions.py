@@ -5,27 +5,23 @@ An action names the photo and the setting that it was made on.
 """
 
 import inspect
-import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, get_type_hints
 
-from segcore import InputError, Ruler, checks
+from segcore import InputError, MeasureSettings, checks
 from segcore.files import documents, workfile
 from segcore.files.reading.header import check_file_size
 from segcore.files.work import Pin
-from segcore.measuring.regions import UNITS
-from seglab.state import fabric, library, saving
+from seglab.state import fabric, library, measure_actions, saving
 from seglab.state.state import Arrival, Download, File, History, State, Step
 
-MAX_BATCH = 200
 MAX_WAITING = 50  # uploads, and downloads
 MAX_VIEW = 5000
 
 Action = Mapping[str, Any]
 Point = tuple[float, float]
-_HANDLERS: dict[str, Callable[..., State]] = {}
+_HANDLERS: dict[str, Callable[..., State]] = {each.__name__: each for each in measure_actions.HANDLERS}
 
 
 def _action(handler: Callable[..., State]) -> Callable[..., State]:
@@ -84,6 +80,8 @@ def write(state: State, page: str, name: str, value: str) -> State:
 def pin(state: State, page: str, kind: str, table: tuple[tuple[str, ...], ...], id: str) -> State:
     now = state.work.pages[page]
     marks = {digest: state.marks(digest) for digest in now.photos}
+    if isinstance(now.settings, MeasureSettings):
+        raise ValueError(page)
     new = Pin(id, kind, "", "", now.settings, now.photos, now.shown, now.alteration, marks, table)
     return state.with_page(page, pins=(*now.pins, new))
 
@@ -137,9 +135,17 @@ def choose_photo(state: State, page: str, value: str) -> State:
     """For the slot that is shown by now, even if the page has not caught up with a switch."""
     slot = state.work.pages[page].shown
     state = library.claim(state, page, slot)
-    for file in (file for batch in state.batches.values() for file in batch if file.id == value):
-        return replace(state, arrivals=(*state.arrivals, Arrival(file, "photo", page, slot)))
-    return library.place(state, page, slot, value) if library.knows(state, value) else state
+    if not library.knows(state, value):
+        return state
+    state = library.place(state, page, slot, value)
+    return measure_actions.on_choosing(state, value) if page == "measure" else state
+
+
+@_action
+def open_from_batch(state: State, file: str) -> State:
+    arrivals = tuple(Arrival(each, "photo", "measure", 0) for each in state.batch if each.id == file)
+    state = library.claim(state, "measure", 0).with_view("tab measure", "")
+    return replace(state, arrivals=state.arrivals + arrivals)
 
 
 @_action
@@ -172,54 +178,52 @@ def set_reference(state: State, photo: str, value: tuple[File]) -> State:
 
 
 @_action
-def add_to_batch(state: State, page: str, value: tuple[File, ...]) -> State:
-    batch = state.batches.get(checks.choice("page", page, state.work.pages), ()) + value
-    state = replace(state, batches=state.batches | {page: batch[:MAX_BATCH]})
-    if (extra := len(batch) - MAX_BATCH) > 0:
-        return state.with_notice(f"A batch takes {MAX_BATCH} photos; the last {extra} were left out.")
-    return state
-
-
-@_action
-def empty_batch(state: State, page: str) -> State:
-    return replace(state, batches={name: batch for name, batch in state.batches.items() if name != page})
-
-
-@_action
 def draw(
-    state: State, photo: str, window: fabric.Window, removed: tuple[dict, ...], added: tuple[dict, ...]
+    state: State,
+    page: str,
+    photo: str,
+    window: fabric.Window,
+    removed: tuple[dict, ...],
+    added: tuple[dict, ...],
 ) -> State:
-    marks = state.marks(photo)
+    if added and added[0]["type"] == "Line":
+        line = fabric.to_line(added[0], window)
+        return replace(
+            measure_actions.lay_line(state, photo, line) if line else state, redraws=state.redraws + 1
+        )
+    marks = state.drawing(page, photo)
     if (patches := fabric.edited(marks.patches, window, removed, added)) == marks.patches:
         return state
-    return state.with_marks(photo, **vars(marks.with_patches(patches))).with_undo_for(state, photo)
+    return state.with_drawing(page, photo, marks.with_patches(patches)).with_undo_for(state, page, photo)
 
 
 @_action
-def clear(state: State, photo: str) -> State:
-    cleared = state.with_marks(photo, **vars(state.marks(photo).with_patches(())))
-    return replace(cleared.with_undo_for(state, photo), redraws=state.redraws + 1)
+def clear(state: State, page: str, photo: str, roles: tuple[str, ...]) -> State:
+    marks = state.drawing(page, photo)
+    kept = tuple(patch for patch in marks.patches if patch.role not in roles)
+    cleared = state.with_drawing(page, photo, marks.with_patches(kept))
+    return replace(cleared.with_undo_for(state, page, photo), redraws=state.redraws + 1)
 
 
 @_action
-def undo(state: State, photo: str) -> State:
-    return _retrace(state, photo, "undo", "redo")
+def undo(state: State, page: str, photo: str) -> State:
+    return _retrace(state, page, photo, "undo", "redo")
 
 
 @_action
-def redo(state: State, photo: str) -> State:
-    return _retrace(state, photo, "redo", "undo")
+def redo(state: State, page: str, photo: str) -> State:
+    return _retrace(state, page, photo, "redo", "undo")
 
 
-def _retrace(state: State, photo: str, taken_from: str, added_to: str) -> State:
-    steps = dict(vars(state.histories.get(photo, History())))
+def _retrace(state: State, page: str, photo: str, taken_from: str, added_to: str) -> State:
+    steps = dict(vars(state.history(page, photo)))
     if not steps[taken_from]:
         return state
-    old = state.marks(photo)
+    old = state.drawing(page, photo)
     new = steps[taken_from][-1].apply(old)
     steps[taken_from], steps[added_to] = steps[taken_from][:-1], (*steps[added_to], Step.between(new, old))
-    state = replace(state, histories=state.histories | {photo: History(**steps)}, redraws=state.redraws + 1)
-    return state.with_marks(photo, **vars(new))
+    state = state.with_history(page, photo, History(**steps)).with_drawing(page, photo, new)
+    return replace(state, redraws=state.redraws + 1)
 
 
 @_action
@@ -249,58 +253,11 @@ def undo_correction(state: State, photo: str) -> State:
 
 
 @_action
-def lay_line(state: State, photo: str, value: tuple[Point, Point]) -> State:
-    """The old length says nothing about the new line."""
-    if not math.dist(*value):
-        return state
-    return state.with_view(f"line {photo}", [*value[0], *value[1]]).with_marks(photo, ruler=None)
-
-
-def line_of(state: State, photo: str) -> tuple[Point, Point] | None:
-    if ruler := state.marks(photo).ruler:
-        return ruler.start, ruler.end
-    ends: list[float] = state.viewing(f"line {photo}", [])
-    return ((ends[0], ends[1]), (ends[2], ends[3])) if len(ends) == 4 else None
-
-
-def unit_of(state: State, photo: str) -> str:
-    ruler = state.marks(photo).ruler
-    return ruler.unit if ruler else state.viewing("unit", "mm")
-
-
-@_action
-def set_length(state: State, photo: str, value: str) -> State:
-    if (line := line_of(state, photo)) is None:
-        return state
-    unit, blank = unit_of(state, photo), lay_line(state, photo, line)
-    try:
-        ruler = Ruler(*line, parse_length(value), unit) if value.strip() else None
-    except InputError as error:  # the old length must not stay in force behind a new, unreadable one
-        return blank.with_notice(str(error))
-    return blank.with_view("unit", unit).with_marks(photo, ruler=ruler)
-
-
-@_action
-def set_unit(state: State, photo: str, value: str) -> State:
-    ruler = state.marks(photo).ruler
-    state = state.with_view("unit", checks.choice("unit", value, UNITS))
-    return state.with_marks(photo, ruler=ruler and replace(ruler, unit=value))
-
-
-def parse_length(text: str) -> float:
-    """A length as people type it. A number field would read 2,5 as 25."""
-    if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", text):
-        raise InputError(f"The comma in {text!r} could mean two things. Use a point, or no separator.")
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{text!r} is not a length. Type just a number, such as 2.5.") from None
-
-
-@_action
 def download(state: State, page: str, what: str, options: dict[str, object], id: str) -> State:
     checks.choice("page", page, state.work.pages)
-    moment = State(state.work, 0, state.files, state.references, state.batches, state.view)
+    moment = State(
+        state.work, 0, state.files, state.references, state.batch, state.batch_references, state.view
+    )
     wanted = Download(id, page, what, options, moment)
     if any(replace(other, id=id) == wanted for other in state.downloads):  # an impatient second click
         return state

@@ -9,10 +9,15 @@ from typing import Any
 import numpy as np
 
 from segcore import Patch, checks
+from segcore.measuring.measurement import CLASS_COLORS
+from segcore.patches import CLASS_ROLES
 
 CANVAS_SIDE = 640
 OUTLINE_WIDTH = 2
-COLORS = {False: "0, 229, 255", True: "255, 64, 200"}  # object and background
+# A shape's color is all that the canvas tells of it: by whether it marks background, and by its role.
+COLORS = {(False, ""): "#00e5ff", (True, ""): "#ff40c8", (False, "region"): "#ffffff"}
+COLORS |= {(False, "split"): "#ffe100", (False, "join"): "#00ff88", (False, "remove"): "#ff2a2a"}
+COLORS |= {(False, role): color for role, color in zip(CLASS_ROLES, CLASS_COLORS, strict=True)}
 SAME_PLACE = 0.1  # canvas pixels; Fabric rounds what it sends back
 _BASE_SIZE = 100  # restored shapes keep their size in their scale, so that none looks like a stray click
 _ORIGINS = {"left": -0.5, "top": -0.5, "center": 0, "right": 0.5, "bottom": 0.5}
@@ -60,8 +65,23 @@ class Window:
         return np.array([[scale, 0, self.left], [0, scale, self.top], [0, 0, 1]])
 
 
-def paint(background: bool, opacity: float) -> str:
-    return f"rgba({COLORS[background]}, {opacity})"
+def paint(kind: tuple[bool, str], opacity: float) -> str:
+    return "rgba({}, {}, {}, {})".format(*bytes.fromhex(COLORS[kind][1:]), opacity)
+
+
+def fill(kind: tuple[bool, str]) -> str:
+    return paint(kind, 0 if kind[1] == "region" else 0.25)
+
+
+def _kind(shape: Shape) -> tuple[bool, str]:
+    return {paint(kind, 1)[:-2]: kind for kind in COLORS}[shape["stroke"].rpartition(" ")[0] + " "]
+
+
+def to_line(shape: Shape, window: Window) -> tuple[tuple[float, float], tuple[float, float]] | None:
+    """Its ends in the photo. A click is no line."""
+    ends = np.array([[shape["x1"], shape["x2"]], [shape["y1"], shape["y2"]], [1, 1]])
+    (x1, x2), (y1, y2), _ = (window.to_photo @ _placement(shape) @ ends).round(3).tolist()
+    return ((x1, y1), (x2, y2)) if np.ptp(ends, axis=1).max() > OUTLINE_WIDTH else None
 
 
 def edited(
@@ -75,7 +95,8 @@ def edited(
 
     def is_at(index: int, patch: Patch, outline: np.ndarray) -> bool:
         old, other = patches[index], outlines[index]
-        alike = (old.shape, old.background, other.shape) == (patch.shape, patch.background, outline.shape)
+        alike = (old.shape, old.background, old.role) == (patch.shape, patch.background, patch.role)
+        alike &= other.shape == outline.shape
         return alike and abs(old.width - patch.width) < SAME_PLACE and (abs(other - outline) < slack).all()
 
     for before, after in zip_longest(gone, new):
@@ -112,7 +133,7 @@ def _to_patch(shape: Shape, window: Window) -> Patch:
         width = shape["strokeWidth"] if is_path else 0
     name = {"Rect": "rectangle", "Circle": "ellipse", "Polygon": "polygon", "Path": "brush"}[kind]
     matrix = (window.to_photo @ placement)[:2].T.ravel().round(5)
-    return Patch(name, matrix.tolist(), tuple(map(tuple, points)), width, COLORS[True] in shape["stroke"])
+    return Patch(name, matrix.tolist(), tuple(map(tuple, points)), width, *_kind(shape))
 
 
 def _placement(shape: Shape) -> np.ndarray:
@@ -163,7 +184,8 @@ def _to_shape(patch: Patch, window: Window) -> Shape:
         "strokeWidth": OUTLINE_WIDTH,
         "strokeUniform": True,
     }
-    shape |= {"stroke": paint(patch.background, 1), "fill": paint(patch.background, 0.25)}
+    kind = patch.background, patch.role
+    shape |= {"stroke": paint(kind, 1), "fill": fill(kind)}
     own = np.diag([1 / _BASE_SIZE, 1 / _BASE_SIZE, 1])
     if patch.shape == "rectangle":
         shape |= {"type": "Rect", "width": _BASE_SIZE, "height": _BASE_SIZE}
@@ -176,7 +198,7 @@ def _to_shape(patch: Patch, window: Window) -> Shape:
             shape |= {"type": "Polygon", "points": [{"x": x, "y": y} for x, y in patch.points]}
         else:
             path = [["L" if i else "M", x, y] for i, (x, y) in enumerate(patch.points)]
-            shape |= {"type": "Path", "path": path, "fill": None, "stroke": paint(patch.background, 0.55)}
+            shape |= {"type": "Path", "path": path, "fill": None, "stroke": paint(kind, 0.55)}
             shape |= {"strokeWidth": patch.width, "strokeUniform": False}
             shape |= {"strokeLineCap": "round", "strokeLineJoin": "round"}
     in_photo = np.vstack([np.reshape(patch.matrix, (3, 2)).T, (0, 0, 1)])

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from segcore import Marks, Model, Page, Work
+from segcore import Classes, Marks, Model, Page, Work
 from seglab.state import library, samples
+from seglab.state.measuring import own_teachers
 from seglab.state.state import State, first_state
 
 # A file sets the marks of the pages that it holds. Of the others, it sets only those that it has.
 PAGE_MARKS = {
     "chromaticity": ("patches", "log10_threshold", "count_threshold"),
     "kmeans": ("skin", "corrections"),
+    "measure": ("strokes",),
 }
 SHARED_MARKS = ("ruler", "pixel", "min_area")
 
@@ -27,7 +29,7 @@ def used_pages(state: State) -> list[str]:
     return list(filter(is_used, state.work.pages))
 
 
-def saved(state: State, page: str, models: Mapping[str, dict[str, Model]]) -> Work:
+def saved(state: State, page: str, models: Mapping[str, dict[str, Model | Classes]]) -> Work:
     """Pages that were never used are left out, so that opening the file does not reset them."""
     kept = {name: each for name, each in state.work.pages.items() if name in (page, *used_pages(state))}
     pages = {name: replace(each, models=models.get(name) or each.models) for name, each in kept.items()}
@@ -53,6 +55,9 @@ def opened(state: State, work: Work, file_name: str) -> State:
         if digest not in names and digest not in samples.by_digest():
             names[digest] = library.distinct_name(name, names.values())
     marks = {digest: _merged(state.marks(digest), each, work) for digest, each in work.marks.items()}
+    if "measure" in work.pages:  # other photos' patches would teach along with the file's
+        others = (photo.digest for photo in own_teachers(state) if photo.digest not in marks)
+        marks |= {digest: replace(state.marks(digest), strokes=()) for digest in others}
 
     before = {digest: state.marks(digest) for digest in marks if library.knows(state, digest)}
     loses_marks = any(
@@ -84,7 +89,8 @@ def switch_back(state: State) -> State:
 def _adopt(state: State, work: Work) -> State:
     after = replace(state, work=work, redraws=state.redraws + 1)
     for digest in work.marks:
-        after = after.with_undo_for(state, digest)
+        for page in ("chromaticity", "measure"):
+            after = after.with_undo_for(state, page, digest)
     return after
 
 

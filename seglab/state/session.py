@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from segcore import InputError, Marks, Model, Page
+from segcore import Classes, InputError, Marks, Model, Page
 from segcore.files.work import Pin
 from segcore.methods import Clustering
 from seglab.state.fabric import Window
@@ -56,9 +56,9 @@ class Session:
     def clustering(self, k: int) -> Clustering:
         return self.settings.skin_clusters(self.marks, k).clustering
 
-    def models(self) -> dict[str, Model]:
+    def models(self) -> dict[str, Model | Classes]:
         """Those that the shown photo gives, by method."""
-        found = {}
+        found: dict[str, Model | Classes] = {}
         for name in self.settings.METHODS:
             with suppress(InputError):
                 if model := self.result(name).fitted:
@@ -80,4 +80,4 @@ class Session:
         return self.act("set_setting", name=name)
 
     def act_on_photo(self, do: str, **details: object) -> dict[str, object]:
-        return {"do": do, "photo": self.page.photo, **details}
+        return self.act(do, photo=self.page.photo, **details)

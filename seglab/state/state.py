@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from segcore import ChromaticitySettings, InputError, KMeansSettings, Marks, Page, Patch, Work
+from segcore import (
+    ChromaticitySettings,
+    InputError,
+    KMeansSettings,
+    Marks,
+    MeasureSettings,
+    Page,
+    Patch,
+    Work,
+)
 from segcore.files import documents
 from seglab.state import samples
 from seglab.state.photos import Source
@@ -91,9 +100,10 @@ class State:
     actions: int = 0  # the number of the last one applied
     files: dict[str, str] = field(default_factory=dict)  # the id of each photo at hand, by digest
     references: dict[str, File] = field(default_factory=dict)  # by photo
-    batches: dict[str, tuple[File, ...]] = field(default_factory=dict)  # by page
+    batch: tuple[File, ...] = ()
+    batch_references: tuple[File, ...] = ()
     view: dict[str, object] = field(default_factory=dict)  # tabs, tools and zoom, which a file does not save
-    histories: dict[str, History] = field(default_factory=dict)  # by photo
+    histories: dict[str, History] = field(default_factory=dict)  # by page and photo
     redraws: int = 0  # how often patches were changed by anything but the canvas
     replaced: Work | None = None  # what opening a file took the place of
     arrivals: tuple[Arrival, ...] = ()
@@ -119,7 +129,7 @@ class State:
 
     def file_ids(self) -> set[str]:
         held = [*self.references.values(), *(arrival.file for arrival in self.arrivals)]
-        held += [file for batch in self.batches.values() for file in batch]
+        held += [*self.batch, *self.batch_references]
         own = {*self.files.values(), *(file.id for file in held)}
         return own.union(*(download.state.file_ids() for download in self.downloads))
 
@@ -139,13 +149,26 @@ class State:
         others = [notice for notice in self.notices if notice.text != text]
         return replace(self, notices=(*others, Notice(text, kind))[-MAX_NOTICES:])
 
-    def with_undo_for(self, before: "State", digest: str) -> "State":
+    def drawing(self, page: str, digest: str) -> Marks:
+        """A photo's marks, with the patches that this page's canvas holds."""
+        return Marks(self.marks(digest).strokes) if page == "measure" else self.marks(digest)
+
+    def with_drawing(self, page: str, digest: str, marks: Marks) -> "State":
+        return self.with_marks(digest, **{"strokes": marks.patches} if page == "measure" else vars(marks))
+
+    def history(self, page: str, digest: str) -> History:
+        return self.histories.get(f"{page} {digest}", History())
+
+    def with_history(self, page: str, digest: str, history: History) -> "State":
+        return replace(self, histories=self.histories | {f"{page} {digest}": history})
+
+    def with_undo_for(self, before: "State", page: str, digest: str) -> "State":
         """This state, in which Undo leads back to a photo's patches in an earlier one."""
-        old, new = before.marks(digest), self.marks(digest)
+        old, new = before.drawing(page, digest), self.drawing(page, digest)
         if old.patches == new.patches:
             return self
-        undo = (*self.histories.get(digest, History()).undo, Step.between(new, old))[-UNDO_STEPS:]
-        return replace(self, histories=self.histories | {digest: History(undo)})
+        undo = (*self.history(page, digest).undo, Step.between(new, old))[-UNDO_STEPS:]
+        return self.with_history(page, digest, History(undo))
 
 
 @cache
@@ -156,6 +179,7 @@ def first_state() -> State:
     pages = {
         "chromaticity": page(ChromaticitySettings(), "astronaut"),
         "kmeans": page(KMeansSettings(), "hand_on_teal", "hands_outdoors"),
+        "measure": page(MeasureSettings(), "coffee_leaf"),
     }
     return State(Work("chromaticity", pages))
 

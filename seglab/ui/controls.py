@@ -40,7 +40,7 @@ def _field(
     return _control("div", kind, act, title, body, class_=f"field {style}")
 
 
-def view(name: str) -> Act:
+def view(name: str) -> dict[str, object]:
     """The action that sets one of the state's tabs or tools."""
     return {"do": "set_view", "name": name}
 
@@ -69,6 +69,10 @@ def button(
     attributes = {"class_": f"button {style}{' idle' * idle}", "data_icon": icon, "data_confirm": confirm}
     attributes |= {"aria_label": label, "title": help or label} if bare else {"title": help}
     return _control("button", kind, act, "" if bare else tag("span", label), type="button", **attributes)
+
+
+def tile(act: Act, *content: object) -> Markup:
+    return _control("button", "button", act, *content, type="button", class_="tile")
 
 
 def download(label: str, page: str, what: str, *, style: str = "", **options: object) -> Markup:
@@ -144,10 +148,16 @@ def choices(
 
 
 def select(
-    label: str, act: Act, groups: Mapping[str, Mapping[Any, str]], value: object, **look: Any
+    label: str,
+    act: Act,
+    groups: Mapping[str, Mapping[Any, str]],
+    value: object,
+    *,
+    required: bool = False,
+    **look: Any,
 ) -> Markup:
     """`groups` holds the titles by value under each heading. An empty heading makes no group."""
-    parts = []
+    parts = [element("option", "Choose", value="", selected=value is None, disabled=True)] * required
     for heading, titles in groups.items():
         options = [element("option", t, value=json.dumps(v), selected=v == value) for v, t in titles.items()]
         parts += [element("optgroup", *options, label=heading)] if heading and options else options
@@ -177,7 +187,7 @@ def slider(
     return _field(label, "slider", act, track, **look)
 
 
-def number(label: str, act: Act, value: int, low: int, high: int, **look: Any) -> Markup:
+def number(label: str, act: Act, value: int | str, low: int, high: int, **look: Any) -> Markup:
     box = element("input", type="number", min=low, max=high, value=value, required=True, aria_label=label)
     return _field(label, "number", act, box, **look)
 
@@ -211,12 +221,10 @@ def pointer(
     shape: tuple[int, int],
     *,
     dots: Sequence[tuple[Point, str]] = (),
-    line: tuple[Point, Point] | None = None,
-    drags: bool = False,
     mask: bytes = b"",
     tallest: int = 50,
 ) -> Markup:
-    """A picture of a photo of `shape`, which sends the (x, y) of a click, or the two of a drag.
+    """A picture of a photo of `shape`, which sends the (x, y) of a click.
 
     With a `mask`, it also sends whether that has the place selected. `tallest` is in percent of the window.
     """
@@ -227,8 +235,6 @@ def pointer(
         }
 
     marks = [element("circle", r=5, fill=color, **at(point, "cx", "cy")) for point, color in dots]
-    if line:
-        marks.append(element("line", **at(line[0], "x1", "y1"), **at(line[1], "x2", "y2")))
     parts = [
         element("img", src=pictures.data_uri(picture), alt=alt, draggable="false"),
         element("svg", *marks),
@@ -236,7 +242,7 @@ def pointer(
     parts += [element("img", src=pictures.data_uri(mask), alt="", hidden=True)] if mask else []
     size = f"--aspect: {shape[1] / shape[0]}; --tallest: {tallest}vh"
     look = {"class_": "pointer", "style": size, "title": alt, "data_size": json.dumps(shape[::-1])}
-    return _control("div", "line" if drags else "point", act, *parts, **look)
+    return _control("div", "point", act, *parts, **look)
 
 
 def center_of(row: int, column: int) -> Point:

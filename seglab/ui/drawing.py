@@ -1,83 +1,100 @@
 """The photo with the canvas on it, and the drawing tools."""
 
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
 from seglab.render.markup import element, tag
 from seglab.state.session import Session
-from seglab.state.state import History
 from seglab.ui import controls, layout, scene
 
-TOOLS = {
-    "pan": ("Scroll and pan", "pan_tool"),
-    "rect": ("Rectangle", "rectangle"),
-    "circle": ("Circle", "circle"),
-    "freedraw": ("Brush", "brush"),
-    "edit": ("Move", "open_with"),
-    "crop": ("Crop", "crop"),
+_DRAW = "Drag on the photo to add a patch. Pinch or use the wheel to zoom."
+TOOLS = {  # the title, the icon and the hint
+    "pan": ("Scroll and pan", "pan_tool", "Choose a tool above to draw. Pinch or use the wheel to zoom."),
+    "rect": ("Rectangle", "rectangle", _DRAW),
+    "circle": ("Circle", "circle", _DRAW),
+    "freedraw": ("Brush", "brush", _DRAW),
+    "edit": ("Move", "open_with", "Click a patch, then drag it or its handles. Delete removes it."),
+    "crop": ("Crop", "crop", "Drag a box to make a new photo of that part."),
+    "region": ("Region", "crop_free", "Drag a box around what is to be measured. The rest is left out."),
+    "line": ("Ruler", "straighten", "Drag along something of known length. Zoom in to be exact."),
+    "split": ("Split", "content_cut", "Click where two objects meet, or draw the line between them."),
+    "join": ("Join", "link", "Click a piece beside its other half, or draw across all the pieces."),
+    "remove": ("Remove", "close", "Click what should not be measured."),
 }
-HINTS = {
-    "pan": "Choose a shape above to draw a patch. Pinch or use the wheel to zoom.",
-    "edit": "Click a patch, then drag it or its handles. Delete removes it.",
-    "crop": "Drag a box to make a new photo of that part.",
-}
-DRAWING_HINT = "Drag on the photo to add a patch. Pinch or use the wheel to zoom."
+WORDED = ("line", "split", "join", "remove", "region")  # no icon explains these
+
+
+def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Markup:
+    state, photo = session.state, session.page.photo
+    history, name = state.history(session.name, photo), f"tool {session.name} {roles[0]}"
+    titles = {
+        tool: element(
+            "span",
+            tag("span", title, kind="worded" if tool in WORDED else "spoken"),
+            data_icon=icon,
+            title=title,
+        )
+        for tool in tools
+        for title, icon, _ in [TOOLS[tool]]
+    }
+    chosen = state.viewing(name, "")
+    choice = controls.choice(
+        "Tool",
+        controls.view(name),
+        titles,
+        chosen if chosen in tools else tools[1],
+        hide_label=True,
+        style="tool-tool",
+    )
+    edits = [
+        controls.button(
+            title,
+            session.act_on_photo(do),
+            icon=do,
+            style="icon",
+            idle=not steps,
+            help=f"{title} (Ctrl+{key})",
+        )
+        for title, do, steps, key in (
+            ("Undo", "undo", history.undo, "Z"),
+            ("Redo", "redo", history.redo, "Y"),
+        )
+    ]
+    is_empty = all(patch.role not in roles for patch in state.drawing(session.name, photo).patches)
+    edits.append(controls.button("Clear", session.act_on_photo("clear", roles=roles), idle=is_empty))
+    return controls.row(choice, controls.row(*edits, style="tight"), style="apart toolbar")
+
+
+def _hints(session: Session, tools: Sequence[str]) -> list[Markup]:
+    """All are there, and CSS shows the chosen tool's, so that they change with no round trip."""
+    size = session.state.viewing("brush", 16)
+    brush = controls.slider(
+        "Brush size", controls.view("brush"), size, 2, 80, style="tool-brush for-freedraw"
+    )
+    return [*(tag("div", TOOLS[tool][2], kind=f"caption for-{tool}") for tool in tools), brush]
 
 
 def draw_patches(session: Session, method: str, *, backgrounds: bool = False) -> None:
     """The photo shows this method's mask. `backgrounds` offers patches on what is not wanted."""
-    state, history = session.state, session.state.histories.get(session.page.photo, History())
-    titles = {
-        name: element("span", tag("span", title, kind="spoken"), data_icon=icon, title=title)
-        for name, (title, icon) in TOOLS.items()
-    }
-    tools = controls.choice(
-        "Tool",
-        controls.view("tool"),
-        titles,
-        state.viewing("tool", "rect"),
-        hide_label=True,
-        style="tool-tool",
+    tools, sides = (
+        ("pan", "rect", "circle", "freedraw", "edit", "crop"),
+        {False: "Object", True: "Background"},
     )
-    edits = (
-        controls.button(
-            "Undo",
-            session.act_on_photo("undo"),
-            icon="undo",
-            style="icon",
-            idle=not history.undo,
-            help="Undo (Ctrl+Z)",
-        ),
-        controls.button(
-            "Redo",
-            session.act_on_photo("redo"),
-            icon="redo",
-            style="icon",
-            idle=not history.redo,
-            help="Redo (Ctrl+Y)",
-        ),
-        controls.button("Clear", session.act_on_photo("clear"), idle=not session.marks.patches),
+    chosen = session.state.viewing("background", False)
+    side = controls.choice(
+        "New patches mark the", controls.view("background"), sides, chosen, style="tool-role"
     )
-    # These are all there, and CSS shows the chosen tool's, so that they change with no round trip.
-    below = [tag("div", HINTS.get(name, DRAWING_HINT), kind=f"caption for-{name}") for name in TOOLS]
-    below.append(
-        controls.slider(
-            "Brush size",
-            controls.view("brush"),
-            state.viewing("brush", 16),
-            2,
-            80,
-            style="tool-brush for-freedraw",
-        )
+    layout.panel(
+        "drawing",
+        _toolbar(session, tools, ("",)),
+        scene.stage(method),
+        side * backgrounds,
+        *_hints(session, tools),
     )
-    if backgrounds:
-        roles, act = {False: "Object", True: "Background"}, controls.view("background")
-        below.insert(
-            0,
-            controls.choice(
-                "New patches mark the",
-                act,
-                roles,
-                state.viewing("background", False),
-                style="tool-background",
-            ),
-        )
-    toolbar = controls.row(tools, controls.row(*edits, style="tight"), style="apart toolbar")
-    layout.panel("drawing", toolbar, scene.stage(method), *below)
+
+
+def draw_strokes(session: Session, tools: Sequence[str], roles: Sequence[str], above: object) -> None:
+    """The Measure page's canvas, which holds the patches of these roles."""
+    top = tag("div", above, _toolbar(session, tools, roles), kind="above")
+    layout.panel("strokes", top, scene.stage(""), *_hints(session, tools))

@@ -10,13 +10,9 @@ def choose_photo(session: Session) -> None:
     """The picker for the page's shown photo."""
     state, source = session.state, session.source
     own = state.own_photos()
-    batches = [
-        file for batch in state.batches.values() for file in batch if file.id not in state.files.values()
-    ]
     groups = {
         "Your photos": {photo.digest: photo.label + " (missing)" * (photo.file is None) for photo in own},
         "Samples": {digest: sample.label for digest, sample in samples.by_digest().items()},
-        "In a batch": {file.id: file.name for file in batches},
     }
     act = session.act("upload", purpose="photo")
     buttons = [

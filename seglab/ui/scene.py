@@ -3,13 +3,15 @@
 import base64
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
+from segcore.measuring.edits import EDITS
+from segcore.patches import CLASS_ROLES
 from seglab.render import markup, pictures
 from seglab.render.markup import element
 from seglab.runtime import cache
@@ -37,8 +39,18 @@ _WHY = {
 }
 
 
-def send(session: Session, shown: Mapping[str, Result], *, drawing: bool = False) -> None:
-    """Give the browser what it needs for this run's `viewer`s, `slider`s and `stage`, by method."""
+def send(
+    session: Session,
+    shown: Mapping[str, Result],
+    *,
+    drawing: bool = False,
+    roles: Sequence[str] = ("",),
+    overlay: Callable[[tuple[slice, slice] | None], bytes] | None = None,
+) -> None:
+    """Give the browser what it needs for this run's `viewer`s, `slider`s and `stage`, by method.
+
+    The canvas holds the patches of these `roles`. `overlay` makes a PNG for a part of the photo, or for all.
+    """
     source, preview = session.source, session.source.preview
     whole = Window.whole(preview.shape)
     window = session.window if drawing else whole
@@ -47,6 +59,9 @@ def send(session: Session, shown: Mapping[str, Result], *, drawing: bool = False
         "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
         "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
     }
+    if overlay:
+        box = _box(part) if part else [0, 0, *preview.shape[::-1]]
+        parcels["overlay"] = {"box": box, "uri": pictures.data_uri(overlay(part.part if part else None))}
     positions = {}
     for name, result in shown.items():
         parcels[name], positions[name] = _tables(session, name, result, part)
@@ -57,9 +72,12 @@ def send(session: Session, shown: Mapping[str, Result], *, drawing: bool = False
     }
     data |= {"whole": astuple(whole), "window": astuple(window), "size": whole.canvas_size}
     if drawing:
-        parcels["shapes"] = fabric.to_shapes(session.marks.patches, window)
-        styles = {tool: [_style(tool, False), _style(tool, True)] for tool in ("rect", "circle", "freedraw")}
-        data["drawing"] = {"redraws": session.state.redraws, "styles": styles, "options": _CANVAS_OPTIONS}
+        patches = session.state.drawing(session.name, source.digest).patches
+        parcels["shapes"] = fabric.to_shapes([patch for patch in patches if patch.role in roles], window)
+        data["drawing"] = {"page": session.name, "redraws": f"{session.state.redraws} {roles[0]}"} | {
+            "styles": _styles(session.name),
+            "options": _CANVAS_OPTIONS,
+        }
     layout.size_pictures(whole.width / whole.height)
     assets.component("scene")(key="scene", data=data | {"parcels": assets.parcels(**parcels)})
 
@@ -69,11 +87,21 @@ def _box(part: steps.Detail) -> list[int]:
     return [columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start]
 
 
-def _style(tool: str, background: bool) -> dict[str, object]:
-    if tool == "freedraw":
-        return {"drawingMode": tool, "strokeColor": fabric.paint(background, 0.55)}
-    colors = {"strokeColor": fabric.paint(background, 1), "fillColor": fabric.paint(background, 0.25)}
-    return {"drawingMode": tool, "strokeWidth": fabric.OUTLINE_WIDTH, **colors}
+def _styles(page: str) -> dict[str, list[dict[str, object]]]:
+    """For each tool, by the chosen role where it has several."""
+
+    def style(mode: str, kind: tuple[bool, str], **more: object) -> dict[str, object]:
+        if mode == "freedraw":
+            return {"drawingMode": mode, "strokeColor": fabric.paint(kind, 0.55), **more}
+        colors = {"strokeColor": fabric.paint(kind, 1), "fillColor": fabric.fill(kind)}
+        return {"drawingMode": mode, "strokeWidth": fabric.OUTLINE_WIDTH, **colors}
+
+    kinds = [(False, role) for role in CLASS_ROLES] if page == "measure" else [(False, ""), (True, "")]
+    styles = {tool: [style(tool, kind) for kind in kinds] for tool in ("rect", "circle", "freedraw")}
+    if page == "measure":
+        styles |= {role: [style("freedraw", (False, role), strokeWidth=6)] for role in EDITS}
+        styles |= {"region": [style("rect", (False, "region"))], "line": [style("line", (False, ""))]}
+    return styles
 
 
 def _packed(ranks: np.ndarray) -> dict[str, object]:

@@ -1,9 +1,11 @@
 """The built-in photos. CREDITS.md gives their sources."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from segcore import Marks, Patch, file_digest
+from segcore.patches import CLASS_ROLES
 from seglab.state.photos import Source
 
 # Each one's title, and its opening patches as (top, left, bottom, right). Saved work knows a sample by
@@ -21,12 +23,34 @@ SAMPLES: dict[str, tuple[str, list[tuple[int, int, int, int]]]] = {
     "hand_second": ("Pale hand", [(37, 178, 69, 236), (327, 205, 376, 253)]),
     "hand_gray": ("Hand on gray (small)", [(11, 100, 31, 115)]),
     "hand_beige": ("Hand on beige (small)", [(110, 80, 175, 125)]),
+    "coffee_leaf": ("Coffee leaf", [(400, 560, 470, 680)]),
+    "coins": ("Coins", [(28, 52, 48, 76)]),
+    "candies": ("Candies", [(220, 22, 240, 42)]),
+}
+# For the Measure page: the job that a sample shows, and the opening patches of each of its classes.
+TAUGHT: dict[str, tuple[str, list[list[tuple[int, int, int, int]]]]] = {
+    "coffee_leaf": (
+        "Disease severity",
+        [
+            [(60, 60, 160, 260), (860, 1700, 960, 1900)],
+            [(330, 560, 420, 720), (640, 1420, 700, 1560), (500, 380, 590, 460)],
+            [(385, 1095, 425, 1140), (725, 1265, 770, 1320), (630, 1045, 665, 1085)],
+        ],
+    ),
+    "coins": ("Count", [[(10, 170, 50, 235), (45, 5, 65, 30)], [(28, 52, 48, 76), (200, 110, 220, 130)]]),
+    "candies": (
+        "Count",
+        [
+            [(20, 20, 120, 160), (240, 178, 252, 196), (298, 246, 322, 256)],
+            [(220, 20, 238, 38), (108, 254, 126, 272), (72, 362, 92, 380), (262, 136, 284, 154)],
+        ],
+    ),
 }
 
 
 @cache
 def sample(name: str) -> Source:
-    path = Path(__file__).with_name(f"{name}.jpg")
+    path = next(Path(__file__).parent.glob(f"{name}.*"))
     return Source(file_digest(path), path.name, path, SAMPLES[name][0])
 
 
@@ -35,7 +59,21 @@ def by_digest() -> dict[str, Source]:
     return {source.digest: source for source in map(sample, SAMPLES)}
 
 
+def _name(digest: str) -> str:
+    return next((name for name in SAMPLES if sample(name).digest == digest), "")
+
+
+def job_of(digest: str) -> str:
+    return TAUGHT.get(_name(digest), ("", []))[0]
+
+
 def opening_marks(digest: str) -> Marks:
     """The marks of a photo that the user has not touched."""
-    boxes = [box for name, (_, own) in SAMPLES.items() if sample(name).digest == digest for box in own]
-    return Marks(tuple(Patch.box(*box) for box in boxes))
+    return _opening_marks(_name(digest))
+
+
+@cache
+def _opening_marks(name: str) -> Marks:
+    classes = zip(CLASS_ROLES, TAUGHT.get(name, ("", []))[1], strict=False)
+    strokes = (replace(Patch.box(*box), role=role) for role, boxes in classes for box in boxes)
+    return Marks(tuple(Patch.box(*box) for box in SAMPLES.get(name, ("", []))[1]), strokes=tuple(strokes))

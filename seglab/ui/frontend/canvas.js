@@ -99,7 +99,8 @@ function catchUp() {
 function configure() {
   const { size, drawing: given } = now.scene;
   const tool = chosen("tool");
-  const style = (given.styles[tool] ?? given.styles.rect)[Number(chosen("background"))];
+  const styles = given.styles[tool] ?? given.styles.rect;
+  const style = styles[Number(chosen("role"))] ?? styles[0];
   const look = tool === "crop" ? { strokeColor: "#fff", fillColor: "#fff4" } : {};
   const sizes = { canvasWidth: size[0], canvasHeight: size[1], strokeWidth: chosen("brush") };
   library({
@@ -153,7 +154,7 @@ function end(event) {
     });
     document.querySelector(`.tool-tool [value='"rect"']`).click();
   } else if (!isCrop && !isSpoiled && edit.removed.length + edit.added.length) {
-    lastGesture = journal.dispatch({ do: "draw", ...edit });
+    lastGesture = journal.dispatch({ do: "draw", page: now.scene.drawing.page, ...edit });
   }
   before = null;
   isSpoiled = now.isHeld = false;

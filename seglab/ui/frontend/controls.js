@@ -9,7 +9,6 @@ import { restart } from "./transfers.js";
 import { takePhoto } from "./webcam.js";
 
 const TYPING_PAUSE_MS = 500;
-const SHORTEST_LINE = 8; // screen pixels; less is a click or a slip
 
 const checked = (control) => [...control.querySelectorAll(":checked")].map((input) => JSON.parse(input.value));
 
@@ -108,7 +107,6 @@ export function listen(panel) {
     }[key];
     if (kind === "tabs" && next) chooseTab(control, next);
   });
-  on("pointerdown", (control, kind, event) => kind === "line" && event.button === 0 && dragLine(control, event));
 }
 
 /** Write a slider's value beside it. */
@@ -130,25 +128,6 @@ function isLit(mask, [x, y]) {
   const context = new OffscreenCanvas(1, 1).getContext("2d");
   context.drawImage(mask, -Math.floor(x * mask.naturalWidth), -Math.floor(y * mask.naturalHeight));
   return context.getImageData(0, 0, 1, 1).data[0] > 127;
-}
-
-function dragLine(control, down) {
-  const start = place(control, down);
-  const line = control.querySelector("svg").appendChild(document.createElementNS("http://www.w3.org/2000/svg", "line"));
-  control.setPointerCapture(down.pointerId);
-  control.onpointermove = (event) => {
-    [...start, ...place(control, event)].forEach((at, i) => {
-      line.setAttribute(["x1", "y1", "x2", "y2"][i], `${100 * at}%`);
-    });
-  };
-  control.onpointerup = control.onpointercancel = (event) => {
-    control.onpointermove = control.onpointerup = control.onpointercancel = null;
-    line.remove();
-    const length = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
-    if (event.type === "pointerup" && length >= SHORTEST_LINE) {
-      act(control, { value: [start, place(control, event)].map((at) => inPhoto(control, at)) });
-    }
-  };
 }
 
 function closeMenus({ type, key, target }) {

@@ -69,7 +69,7 @@ export async function mountScene(data) {
   document.body.dataset.painting = true;
   const names = Object.keys(data.positions);
   const [pictures, methods] = await Promise.all([
-    Promise.all([data.picture, data.detail].map((parcel) => once(parcel, picture))),
+    Promise.all([data.picture, data.detail, data.overlay].map((parcel) => once(parcel, picture))),
     Promise.all(names.map((name) => once(data[name], method))),
   ]);
   if (offered !== mine) return;
