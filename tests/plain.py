@@ -58,3 +58,10 @@ def encoded(image, kind="PNG", **options):
 
 def decoded(data, mode=None):
     return np.asarray(Image.open(io.BytesIO(data)).convert(mode))
+
+
+def seeds(count):
+    """Up to five tan disks in a row on blue, of which the first two touch, and their mask."""
+    y, x = np.mgrid[:200, :300]
+    mask = np.any([np.hypot(y - 100, x - at) < 22 for at in (50, 92, 150, 205, 260)[:count]], axis=0)
+    return np.where(mask[..., None], (210, 170, 80), (90, 180, 220)).astype(np.uint8), mask

@@ -20,8 +20,9 @@ MAX_CLASSES = len(CLASS_ROLES)
 UNMARKED = -1
 SMALL_SIDE, LIGHT_SIDE = 320, 80  # of the copies that give the surroundings, and the light
 REACH, ROUNDS = 0.0035, 3  # of the surroundings, as a share of the photo's side
-PULL, SURE, CLOSE_CALL = 6.0, 9.0, 3.0  # log odds: of the surroundings at most, and two sizes of a lead
-OUTLINE_PULL, DOUBTFUL = 18.0, (0.01, 0.04)  # the most say that edges have, and the doubt that earns it
+PULL, CLOSE_CALL = 6.0, 2.0  # log odds: the most that the surroundings add, and a small lead
+OUTLINE_PULL = 18.0
+DOUBTFUL = (0.008, 0.025)  # the doubts between which surroundings and edges get their say
 SOLID = 0.018  # area over outline, as a share of the photo's side; a cut-out loses thinner things
 _KNOTS = np.arange(33) * 8 - 0.5  # the levels that are scored; a table holds 64 between them
 
@@ -51,14 +52,19 @@ class Classes:
         return self.labels(photo) > 0
 
     def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
-        """The doubt is the close calls' share of what is not surely background."""
+        """The doubt is the close calls' share of what is not surely background, edges aside."""
         photo = checks.instance("photo", photo, Photo)
         marks = None if marks is None else checked_marks(marks, photo)
         table, small = self._table(photo), photo.sampled(SMALL_SIDE)
         scores = np.moveaxis(_look_up(table, small.rgb), -1, 0).copy()
-        support, near_sure, doubt = _surroundings(scores, small.visible)
+        support = _surroundings(scores, small.visible)
+        classes = np.where(small.visible, (scores + support).argmax(axis=0), UNMARKED)
+        near = scipy.ndimage.maximum_filter(classes == np.c_[range(len(scores))][..., None], 3, axes=(1, 2))
+        inner = np.where(near.sum(axis=0) == 1, classes, UNMARKED)
+        doubt = _doubt(scores, inner)
+        # Where colors are clear they decide alone, so that small and thin things are not worn away.
         unclear = np.float32(np.interp(doubt, DOUBTFUL, (0, 1)))
-        support += (1 - unclear) * _halfway(table, scores, near_sure, small)
+        support = unclear * support + (1 - unclear) * _halfway(table, small, inner, near)
         if marks is not None and len(self.taught) == 2 and unclear:
             support += unclear * OUTLINE_PULL * self._outline(photo, marks, small.shape)
         labels, rgb = np.empty(photo.shape, np.uint8), frozen(photo.rgb)
@@ -110,43 +116,35 @@ def _look_up(table: np.ndarray, colors: np.ndarray) -> np.ndarray:
     return table[tuple(np.moveaxis(colors >> 2, -1, 0))]
 
 
-def _halfway(table: np.ndarray, scores: np.ndarray, near_sure: np.ndarray, small: Photo) -> np.ndarray:
-    """Log odds that put a blurred edge halfway between a class's color and the background's."""
-    classes = np.where(small.visible, scores.argmax(axis=0), UNMARKED)
-    shifts, inner = np.zeros_like(scores), near_sure.sum(axis=0) == 1
-
-    def color(each: int) -> np.ndarray:
-        own = classes == each
-        colors = small.rgb[own & inner if (own & inner).any() else own]
-        return np.median(colors[:: 1 + len(colors) // 2000], axis=0)
-
-    for each in range(1, len(scores)):
-        if (edge := near_sure[0] & near_sure[each]).any():
-            middle = _look_up(table, ((color(0) + color(each)) / 2).astype(np.uint8))
-            shifts[each, edge] = np.clip(middle[0] - middle[each], -SURE, SURE)
-    return shifts
-
-
-def _surroundings(scores: np.ndarray, visible: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """(k, h, w) log odds from the classes around, where each class is sure nearby, and the doubt.
-
-    The odds come from mean-field rounds of a Potts model, but beside a sure pixel a class has full support.
-    So color alone places the edge between two sure classes, and small and thin things are not worn away.
-    """
-    second, best = np.sort(scores, axis=0)[-2:]
-    is_sure = (scores == best) & (best - second > SURE) & visible
-    near_sure = scipy.ndimage.maximum_filter(is_sure, 3, axes=(1, 2))
+def _surroundings(scores: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """(k, h, w) log odds from the classes around, by mean-field rounds of a Potts model."""
     support, sigma = np.zeros_like(scores), REACH * max(visible.shape)
     for _ in range(ROUNDS):
         chances = softmax(scores + support) * visible
         support = PULL * scipy.ndimage.gaussian_filter(chances, sigma, truncate=2.5, axes=(1, 2))
-    is_close = (best - second < CLOSE_CALL) & (near_sure.sum(axis=0) < 2) & visible
-    at_stake = int(np.count_nonzero(is_close | ((scores[0] < best) & visible)))
-    return (
-        np.maximum(support, np.float32(PULL) * near_sure),
-        near_sure,
-        int(is_close.sum()) / max(at_stake, 1),
-    )
+    return support
+
+
+def _doubt(scores: np.ndarray, inner: np.ndarray) -> float:
+    """`inner` (h, w) holds the classes away from their edges."""
+    own = np.take_along_axis(scores, inner[None], 0)[0]
+    is_close = ((scores > own - CLOSE_CALL).sum(axis=0) > 1) & (inner != UNMARKED)
+    return int(is_close.sum()) / max(int((is_close | (inner > 0)).sum()), 1)
+
+
+def _halfway(table: np.ndarray, small: Photo, inner: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Log odds that put a blurred edge halfway between a class's color and the background's."""
+    shifts = np.zeros(near.shape, np.float32)
+
+    def color(each: int) -> np.ndarray:
+        colors = small.rgb[inner == each]
+        return np.median(colors[:: 1 + len(colors) // 2000], axis=0)
+
+    for each in range(1, len(near)):
+        if (inner == 0).any() and (inner == each).any():
+            middle = _look_up(table, ((color(0) + color(each)) / 2).astype(np.uint8))
+            shifts[each, near[0] & near[each]] = middle[0] - middle[each]
+    return shifts
 
 
 def likeness(photo: Photo) -> bytes:

@@ -12,7 +12,8 @@ import numpy as np
 import scipy
 
 WHOLE = 0.98  # the `ovalness` from which a shape is one object
-HEAP = 0.97  # the pieces' mean from which they are objects, and not the lobes of one
+HEAP = 0.96  # the pieces' mean from which they are objects, and not the lobes of one
+ALIKE = 0.3  # and their least ratio of areas
 MOST_LOBES = 9
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
@@ -78,7 +79,8 @@ def _split(clump: np.ndarray) -> np.ndarray:
         return GAIN - pull * min(max(np.log2(area / usual), -1), 0.6)
 
     finer = _joined(_cut(pieces.copy(), needed), depth, needed)
-    if len(areas) > MOST_LOBES or _mean_ovalness(finer) >= HEAP:
+    sizes = np.bincount(finer.ravel())[1:]
+    if len(areas) > MOST_LOBES or (_mean_ovalness(finer) >= HEAP and sizes.min() >= ALIKE * sizes.max()):
         return finer
     return _joined(pieces, depth, lambda _: GAIN, NARROW)
 

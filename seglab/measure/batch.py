@@ -60,7 +60,6 @@ def is_job(key: Hashable) -> bool:
 
 
 def _items(state: State) -> Iterator[Item]:
-    server.wait_for_kernels("kmeans")
     work, files, results, task = measuring.fitted_work(state), state.batch, TempFile(), current_task()
     _ = measuring.settings_of(state).in_force.title
     pairs = pair_up(*([file.name for file in each] for each in (files, state.batch_references)))
@@ -120,6 +119,7 @@ def _reference(file: File) -> survey.Reference:
 
 def run(visit: Visit, state: State, job: Job) -> None:
     progress = job.result = Progress([])
+    server.wait_for_kernels("measure")
     try:
         for item in _items(state):
             progress.items.append(item)

@@ -1,6 +1,7 @@
 """A measurement's classes and outlines, to lay over the photo."""
 
 import numpy as np
+import scipy
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from segcore.measuring.measurement import CLASS_COLORS, LEFT_OUT, Measurement
@@ -38,9 +39,10 @@ def overlay(
         shapes = result.numbers.at(*grid) if result.numbers else classes * (classes != LEFT_OUT)
         around = np.pad(shapes, 1, "edge")
         sides = around[2:, 1:-1], around[:-2, 1:-1], around[1:-1, 2:], around[1:-1, :-2]
-        is_rim = np.any([shapes > other for other in sides], axis=0)
+        is_rim = np.any([shapes != other for other in sides], axis=0)  # one pixel on either side
         rgba = _TINTS[classes if tinted else classes * (classes == LEFT_OUT)]
-        rgba[is_rim, :3], rgba[is_rim, 3] = _TINTS[classes[is_rim], :3], 255
+        owners = scipy.ndimage.maximum_filter(classes % LEFT_OUT, 3)
+        rgba[is_rim, :3], rgba[is_rim, 3] = _TINTS[owners[is_rim], :3], 255
     image = Image.fromarray(rgba)
     draw = ImageDraw.Draw(image)
 

@@ -137,7 +137,10 @@ def unit_of(state: State, photo: str) -> str:
 
 
 def _with_ruler(state: State, photo: str, shape: Shape, ruler: Ruler | None) -> State:
-    return _with(state.with_marks(photo, ruler=ruler), scale_photo=photo, scale_shape=shape, same_view=False)
+    """It serves the photos that have none, unless it is a sample's."""
+    state = state.with_marks(photo, ruler=ruler)
+    is_shared = ruler and photo not in samples.by_digest()
+    return _with(state, scale_photo=photo, scale_shape=shape, same_view=False) if is_shared else state
 
 
 def set_length(state: State, photo: str, shape: Shape, value: str) -> State:

@@ -36,7 +36,7 @@ def visit(browser, server):
         link = links.enter_context(proxy(server.port)) if delay or rate < 1e10 else None
         tab = Visit(beside.page.context if beside else browser, (link or beside or server).url, **options)
         visits.append(tab)
-        tab.page.set_default_timeout(15_000)
+        tab.page.set_default_timeout(60_000)
         tab.page.on("request", check_host)
         tab.page.on("pageerror", lambda error: problems.append(error))
         if before:

@@ -4,7 +4,7 @@ import pytest
 from segcore import Patch, rasterize
 from seglab.state.fabric import Window, edited, paint, to_patches, to_shapes
 
-PLAIN = {"scaleX": 1, "scaleY": 1, "angle": 0, "strokeWidth": 2, "stroke": paint(False, 1)}
+PLAIN = {"scaleX": 1, "scaleY": 1, "angle": 0, "strokeWidth": 2, "stroke": paint((False, ""), 1)}
 RECT = PLAIN | {
     "type": "Rect",
     "originX": "left",
