@@ -20,7 +20,7 @@ from seglab.ui import controls, layout, picker
 FORMULAS = {
     "Chromaticity": r"r = \frac{R}{R + G + B} \qquad g = \frac{G}{R + G + B}",
     "Parametric: selected where p(r) p(g) is over the threshold": (
-        r"p(r) = \frac{1}{\sigma_r \sqrt{2 \pi}} \exp \left( -\frac{(r - \mu_r)^2}{2 \sigma_r^2} \right)"
+        r"p(r) = \frac{1}{\sigma_r \sqrt{2 \pi}} \, \exp \left( -\frac{(r - \mu_r)^2}{2 \sigma_r^2} \right)"
     ),
     "Non-parametric: each pixel takes the patch count of its (r, g) bin": (
         r"\text{bin}(x) = \left\lfloor x \, (\text{bins} - 1) + \frac{1}{2} \right\rfloor"

@@ -128,13 +128,18 @@ def write_report(exercise: Exercise, session: Session, file: IO[bytes]) -> None:
             question, answer = exercise.questions[name], texts.get(name, "")
             figures = [sheets.html(entry.number, entry.figure) for entry in entries]
             if figures or answer:
-                written = markup.tag(
-                    "div", markup.tag("p", question.text, kind="question"), prose.html(answer), kind="answer"
-                )
                 yield markup.tag(
-                    "section", markup.tag("h2", f"{number}. {question.title}"), *figures, written
+                    "section",
+                    markup.tag("h2", f"{number}. {question.title}"),
+                    markup.tag("p", question.text, kind="question"),
+                    markup.tag("div", prose.html(answer), kind="answer") * bool(answer),
+                    *figures,
                 )
         if session.page.notes:
-            yield markup.tag("section", markup.tag("h2", "Notes"), prose.html(session.page.notes))
+            yield markup.tag(
+                "section",
+                markup.tag("h2", "Notes"),
+                markup.tag("div", prose.html(session.page.notes), kind="answer"),
+            )
 
     report.write(file, texts["title"], parts())

@@ -12,6 +12,10 @@ from seglab.render import markup, pictures, plots, prose
 
 Table = tuple[tuple[str, ...], ...]  # the header comes first
 WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
+TEXT_MM, LINE_MM = 180, 5.5  # on paper
+TALLEST_MM, NARROWEST_MM = 76, 56  # of a picture
+HALF_PAGE_MM = 92  # what two figures on a Letter page each have left for their pictures
+WHOLE_MM, WHOLE_ROWS = 210, 9  # a longer figure or table may run over pages, or it would leave one blank
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,22 @@ def body(figure: Figure) -> Markup:
 
 
 def html(number: int, figure: Figure) -> Markup:
+    """Sized so that two figures share a page. If its pictures would be small, it takes a whole one."""
+    aspects = [pictures.aspect(picture.data) for picture in figure.pictures] or [1.0]
+    rows = math.ceil(len(figure.pictures) / figure.columns)
+    tallest = min(TALLEST_MM, HALF_PAGE_MM / max(1, rows))
+    if tallest * min(aspects) < NARROWEST_MM:
+        tallest = HALF_PAGE_MM
+    cell = min(TEXT_MM / figure.columns, max(NARROWEST_MM, tallest * max(aspects)))
+    height = rows * (min(tallest, cell / min(aspects)) + 2 * LINE_MM) + len(figure.table) * LINE_MM
     caption = markup.tag("div", title(number, figure), " ", prose.inline(figure.caption), kind="caption")
-    return markup.tag("div", caption * bool(number), body(figure), kind="sheet")
+    return markup.element(
+        "div",
+        caption * bool(number),
+        body(figure),
+        class_="sheet whole" if height < WHOLE_MM and len(figure.table) <= WHOLE_ROWS else "sheet",
+        style=f"--tallest: {tallest:.1f}mm; --cell: {cell:.1f}mm",
+    )
 
 
 def png(figure: Figure) -> bytes:

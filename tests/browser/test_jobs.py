@@ -130,6 +130,7 @@ def test_the_report_fits_the_paper_and_shows_no_latex(browser, name, tmp_path):
     assert page.evaluate(
         "[...document.querySelectorAll('.sheet')].every((sheet) => sheet.offsetHeight < 940)"
     )
+    assert page.locator(".sheet:has(img):not(.whole), .question:last-child").count() == 0
     widths = page.locator('img[alt^="Cluster"]').evaluate_all("images => images.map((image) => image.width)")
     assert len(widths) == 20 * (name == "kmeans") and all(width > 5.5 / 2.54 * 96 for width in widths)
     page.close()
