@@ -4,14 +4,16 @@ A step gives each box's integer sums to the centroid nearest its middle, and loo
 in the few boxes that a boundary may cross. Those loops use float32; whatever comes near a tie there is
 decided again by `_nearest`, the plain float64 formula, so the result is always that formula's.
 
-These kernels call each other, so they share a file (see `kernel`).
+These kernels call each other, so they share a file (see `kernel`). Their calls are kept shallow, since
+Numba optimizes a callee's code again in every caller above it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from segcore.threads import kernel, rough_kernel
+from segcore.threads import kernel
 
 MAX_K = 12
 BOX = 128  # colors per box
@@ -21,6 +23,10 @@ COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms ad
 HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
 REMEMBERED = 1 << 13  # states in a thread's memo
 LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range(1 << MAX_K)], np.uint8)
+
+# For what only kernels call. It needs no way in from Python, which saves time at the first start.
+_inner = register_jitable(error_model="numpy", no_cfunc_wrapper=True, fastmath=False)
+_rough_inner = register_jitable(error_model="numpy", no_cfunc_wrapper=True, fastmath=True)
 
 
 class Boxes(NamedTuple):
@@ -53,103 +59,118 @@ def new_memo(k: int) -> Memo:
     return Memo(np.zeros(4 * REMEMBERED + 1, np.int32), states, endings, np.zeros(REMEMBERED, np.int64))
 
 
-@kernel
 def converge(boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, steps: np.ndarray) -> None:
-    """Iterate each run's centroids (runs, k, 3) in place. Fills in its `sums` (runs, k, 4) and `steps`.
+    """Iterate each run's centroids (runs, k, 3) in place. Fills in its `sums` (runs, k, 4) and `steps`."""
+    _iterate(boxes, memo, centroids, sums, steps, -1)
+
+
+def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> bool:
+    """Assign once, then move `centroids` (k, 3) and replace `sums` (k, 4). Tells if the sums changed."""
+    before = sums.copy()
+    _iterate(boxes, new_memo(len(sums)), centroids[None], sums[None], np.zeros(1, np.int64), 1)
+    return not np.array_equal(before, sums)
+
+
+@kernel
+def _iterate(
+    boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, steps: np.ndarray, most: int
+) -> None:
+    """Stop when the sums stay the same, or after `most` steps, which leaves false endings in the memo.
 
     Equal sums in two steps mean equal labels: the error depends only on the sums, and a tie can only move
     a color to an earlier centroid.
     """
+    k = centroids.shape[1]
+    new, planes = np.empty((k, 4), np.int64), np.empty((k, k, 4), np.float32)
     for run in range(len(centroids)):
-        first_row = memo.slots[-1]
-        while True:
+        first_row, left = memo.slots[-1], 0
+        while steps[run] != most and not left:
             steps[run] += 1
-            changed, order_mattered = step(boxes, centroids[run], sums[run])
+            contested = _assign_boxes(boxes.bounds, boxes.totals, centroids[run], new)
+            _fill_planes(centroids[run], planes)
+            doubtful = _split(boxes.levels, boxes.weights, boxes.totals, contested, planes, new)
+            order_mattered = _settle(boxes.levels, boxes.weights, doubtful, centroids[run], new)
             if order_mattered:  # a run with the same clusters in another order would go on differently
                 first_row = memo.slots[-1]
-            if not changed:
-                left = 0
+            if not _move(new, sums[run], centroids[run]):
                 break
-            left = 0 if order_mattered else _recall(memo, sums[run], centroids[run])
+            left = 0 if order_mattered else _recall(memo, new)
             if left:
-                steps[run] += left
-                break
+                _move(new, sums[run], centroids[run])
+        steps[run] += left
         for row in range(first_row, memo.slots[-1] if memo.slots[-1] < REMEMBERED else 0):
             memo.steps_left[row] = left + memo.slots[-1] - row
-            for j, axis in np.ndindex(sums[run].shape):
-                memo.endings[row, j, axis] = sums[run, j, axis]
+            for j in range(k):
+                for axis in range(4):
+                    memo.endings[row, j, axis] = sums[run, j, axis]
         if memo.slots[-1] == REMEMBERED:
             memo.slots[-1] = 0
 
 
-@kernel
-def _recall(memo: Memo, sums: np.ndarray, centroids: np.ndarray) -> int:
-    """Jump to the ending of a known state and return the steps skipped, or else note the state down."""
+@_inner
+def _recall(memo: Memo, sums: np.ndarray) -> int:
+    """Give a known state's `sums` their ending and return the steps skipped, or else note the state down."""
     k, digest = len(sums), 0
     for j in range(k):
         digest += (sums[j, 0] * 1_000_003 + sums[j, 1] * 10_007 + sums[j, 2]) * (2 * sums[j, 3] + 1) >> 3
     slot = digest % (len(memo.slots) - 1)
     row = memo.slots[slot]
-    twins, matched = np.empty(k, np.int64), 0
-    for j, i in np.ndindex(k if memo.steps_left[row] else 0, k):
-        same = True
-        for axis in range(4):
-            same &= memo.states[row, i, axis] == sums[j, axis]
-        if same:
-            twins[j], matched = i, matched + 1
+    twins = matched = 0  # four bits for each cluster's row in the known state
+    for j in range(k if memo.steps_left[row] else 0):
+        for i in range(k):
+            same = True
+            for axis in range(4):
+                same &= memo.states[row, i, axis] == sums[j, axis]
+            if same:
+                twins, matched = twins | i << 4 * j, matched + 1
     if matched == k:
-        _move(memo.endings[row], twins, sums, centroids)
+        for j in range(k):
+            for axis in range(4):
+                sums[j, axis] = memo.endings[row, twins >> 4 * j & 15, axis]
         return memo.steps_left[row]
     row = memo.slots[-1]
     if row < REMEMBERED:
         memo.slots[slot], memo.slots[-1], memo.steps_left[row] = row, row + 1, 0
-        for j, axis in np.ndindex(k, 4):
-            memo.states[row, j, axis] = sums[j, axis]
+        for j in range(k):
+            for axis in range(4):
+                memo.states[row, j, axis] = sums[j, axis]
     return 0
 
 
-@kernel
-def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> tuple[bool, bool]:
-    """Assign, then move `centroids` (k, 3) and replace `sums` (k, 4).
-
-    Returns whether the sums changed, and whether there was a tie or an empty cluster.
-    """
-    k = len(centroids)
-    new = np.zeros((k, 4), np.int64)
-    contested = _assign_boxes(boxes.bounds, boxes.totals, centroids.astype(np.float32), new)
-    doubtful = _split(boxes.levels, boxes.weights, boxes.totals, contested, _planes(centroids), new)
+@_inner
+def _settle(
+    levels: np.ndarray, weights: np.ndarray, doubtful: np.ndarray, centroids: np.ndarray, sums: np.ndarray
+) -> bool:
+    """Decide exactly what `_split` could not. Returns whether there was a tie or an empty cluster."""
     order_mattered = False
-    for box, owner, rival in doubtful:
+    for case in range(len(doubtful)):
+        box, owner, rival = doubtful[case, 0], doubtful[case, 1], doubtful[case, 2]
         for i in range(BOX):
-            color = (
-                boxes.levels[box, i],
-                boxes.levels[box, BOX + i],
-                boxes.levels[box, 2 * BOX + i],
-                np.uint8(1),
-            )
-            winner, tied = _nearest(color[0], color[1], color[2], centroids)
+            winner, tied = _nearest(levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i], centroids)
             order_mattered |= tied
             for axis in range(4 if winner == rival else 0):
-                new[rival, axis] += np.int64(boxes.weights[box, i]) * color[axis]
-                new[owner, axis] -= np.int64(boxes.weights[box, i]) * color[axis]
-    for j in range(k):
-        order_mattered |= new[j, 3] == 0
-    return _move(new, np.arange(k), sums, centroids), order_mattered
+                moved = np.int64(weights[box, i]) * (levels[box, axis * BOX + i] if axis < 3 else 1)
+                sums[rival, axis] += moved
+                sums[owner, axis] -= moved
+    for j in range(len(sums)):
+        order_mattered |= sums[j, 3] == 0
+    return order_mattered
 
 
-@kernel
-def _move(new: np.ndarray, rows: np.ndarray, sums: np.ndarray, centroids: np.ndarray) -> bool:
-    """Take over `new[rows]` as the sums, and tell if they differ. An empty cluster keeps its centroid."""
+@_inner
+def _move(new: np.ndarray, sums: np.ndarray, centroids: np.ndarray) -> bool:
+    """Take over `new` as the sums, and tell if they differ. An empty cluster keeps its centroid."""
     changed = False
-    for j, axis in np.ndindex(sums.shape):
-        changed |= sums[j, axis] != new[rows[j], axis]
-        sums[j, axis] = new[rows[j], axis]
-        if axis < 3 and new[rows[j], 3]:
-            centroids[j, axis] = new[rows[j], axis] / new[rows[j], 3]
+    for j in range(len(sums)):
+        for axis in range(4):
+            changed |= sums[j, axis] != new[j, axis]
+            sums[j, axis] = new[j, axis]
+            if axis < 3 and new[j, 3]:
+                centroids[j, axis] = new[j, axis] / new[j, 3]
     return changed
 
 
-@kernel
+@_inner
 def _nearest(red: int, green: int, blue: int, centroids: np.ndarray) -> tuple[int, bool]:
     """The nearest of (k, 3) centroids, the first if tied, and whether it was tied."""
     best, least, tied = 0, np.inf, False
@@ -172,21 +193,23 @@ def label_colors(colors: np.ndarray, centroids: np.ndarray, numbers: np.ndarray)
     return labels
 
 
-@rough_kernel
+@_rough_inner
 def _assign_boxes(
     bounds: np.ndarray, totals: np.ndarray, centroids: np.ndarray, sums: np.ndarray
 ) -> np.ndarray:
-    """Add each box to the centroid nearest its middle.
+    """Start `sums` afresh, and add each box to the centroid nearest its middle.
 
     Returns the boxes that others may share, each as one word: box << 16 | a bit per candidate << 4 | owner.
     """
     contested, found = np.empty(len(bounds) * TILE + 1, np.int64), np.uint64(0)
     own, marks = np.empty(4 * TILE, np.float32), np.empty(2 * TILE, np.int32)
+    for j in range(len(sums)):
+        sums[j, 0] = sums[j, 1] = sums[j, 2] = sums[j, 3] = 0
     for tile in range(len(bounds)):
         for i in range(TILE):
             own[3 * TILE + i], marks[TILE + i] = 1e9, 0
         for j in range(len(centroids)):
-            r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
+            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
             for i in range(TILE):
                 dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
                 distance = dr * dr + dg * dg + db * db
@@ -199,7 +222,8 @@ def _assign_boxes(
                         j,
                     )
         for j in range(len(centroids)):
-            r, g, b, bit = centroids[j, 0], centroids[j, 1], centroids[j, 2], np.int32(1 << j)
+            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
+            bit = np.int32(1 << j)
             for i in range(TILE):
                 dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
                 reach = abs(own[i] - r) * bounds[tile, 3 * TILE + i] + BOX_DOUBT
@@ -232,23 +256,22 @@ def _assign_boxes(
     return contested[:found]
 
 
-@kernel
-def _planes(centroids: np.ndarray) -> np.ndarray:
+@_inner
+def _fill_planes(centroids: np.ndarray, planes: np.ndarray) -> None:
     """`planes[j, i] . (R, G, B, 1)` is positive where j is nearer than i. Its terms add up to at most 1."""
-    planes = np.empty((len(centroids), len(centroids), 4), np.float32)
-    for j, i in np.ndindex(planes.shape[:2]):
-        offset, size = 0.0, 1.0
-        for axis in range(3):
-            offset += centroids[i, axis] ** 2 - centroids[j, axis] ** 2
-            size += 510 * abs(centroids[j, axis] - centroids[i, axis])
-        scale = 1 / (size + abs(offset))
-        for axis in range(3):
-            planes[j, i, axis] = 2 * (centroids[j, axis] - centroids[i, axis]) * scale
-        planes[j, i, 3] = offset * scale
-    return planes
+    for j in range(len(centroids)):
+        for i in range(len(centroids)):
+            offset, size = 0.0, 1.0
+            for axis in range(3):
+                offset += centroids[i, axis] ** 2 - centroids[j, axis] ** 2
+                size += 510 * abs(centroids[j, axis] - centroids[i, axis])
+            scale = 1 / (size + abs(offset))
+            for axis in range(3):
+                planes[j, i, axis] = 2 * (centroids[j, axis] - centroids[i, axis]) * scale
+            planes[j, i, 3] = offset * scale
 
 
-@rough_kernel
+@_rough_inner
 def _split(
     levels: np.ndarray,
     weights: np.ndarray,

@@ -68,7 +68,7 @@ class Runs:
         boxes, _ = pack_boxes(_in_space(checks.instance("table", table, ColorTable), space))
         centroids, sums = self.starts[run].copy(), np.zeros((self.k, 4), np.int64)
         path = [centroids.copy()]
-        while lloyd.step(boxes, centroids, sums)[0]:
+        while lloyd.step(boxes, centroids, sums):
             path.append(centroids.copy())
         order = np.empty(self.k, np.intp)
         order[alignment.sort_by_red(self.centroids[run])] = alignment.sort_by_red(centroids)
