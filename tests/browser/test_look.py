@@ -2,6 +2,7 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE
 from tests.browser.steps import every_view
@@ -48,7 +49,8 @@ def test_the_tabs_take_arrow_keys_and_the_theme_has_a_switch(visit):
     tab = visit(KMEANS)
     tab.page.get_by_role("tab", name="Result").press("ArrowRight")
     assert "Press Play" in tab.settle().page.get_by_role("tabpanel", name="How it works").inner_text()
-    tab.page.get_by_test_id("stMainMenuButton").click()
+    expect(switch := tab.page.get_by_test_id("stMainMenuButton")).to_be_in_viewport(ratio=1)
+    switch.click()
     tab.page.get_by_role("menuitemradio", name="Dark").click()
     assert (
         tab.settle().page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).colorScheme")
