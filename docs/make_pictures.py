@@ -33,9 +33,10 @@ def home_pictures() -> None:
     heat = pictures.heat(gaussian.raw_view(photo), 255, photo.visible)
     strip("home_chromaticity.jpg", photo.rgb, heat, gaussian.mask(photo, gaussian.density_at(5)), marked)
 
-    photo = segcore.Photo.from_array(segcore.read_photo(sample("hand_second").open()).rgb[:, 100:580])
-    clusters = segcore.repetitive_kmeans(photo, 3, space="lab")
-    heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[0]], clusters.runs, photo.visible)
+    rgb = segcore.read_photo(sample("hand_on_teal").open()).rgb
+    photo = segcore.Photo.from_array(rgb[:, : len(rgb)])
+    clusters = segcore.repetitive_kmeans(photo, 5)
+    heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[-1]], clusters.runs, photo.visible)
     strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)
 
 
