@@ -175,14 +175,18 @@ def _collect(
     return colors, counts[:found]
 
 
-@kernel
 def _index(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One bit per possible color, and for each word of bits the table row of its first color."""
     present, before = np.zeros(1 << 19, np.uint32), np.zeros(1 << 19, np.uint32)
+    _fill_index(codes, present, before)
+    return present, before
+
+
+@kernel
+def _fill_index(codes: np.ndarray, present: np.ndarray, before: np.ndarray) -> None:
     for row in range(len(codes) - 1, -1, -1):
         present[codes[row] >> 5] |= 1 << (codes[row] & 31)
         before[codes[row] >> 5] = row
-    return present, before
 
 
 @kernel

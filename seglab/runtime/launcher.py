@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from seglab.runtime import warmup
+
 
 def app_script() -> Path:
     """The server's script: beside this package in a checkout, inside it when installed from a wheel."""
@@ -18,6 +20,7 @@ def main() -> None:
         from seglab.runtime.batch_command import batch
 
         batch(sys.argv[2:], prog_name="seglab batch")
+    warmup.start_compiling(warmup.FIRST)  # on another core, while Streamlit is imported
     from streamlit.web import cli
 
     # A flag overrides this. With an address set, Streamlit also does not look up its public one.

@@ -11,8 +11,6 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
-from subprocess import Popen
 
 import streamlit as st
 
@@ -22,7 +20,7 @@ KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file o
 PAUSE_SECONDS = 4  # lets the first page finish before the other tabs' kernels take the processor
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
-_ready = {"colors": threading.Event(), "kmeans": threading.Event()}  # the kernels, by stage
+_ready = {stage: threading.Event() for stage in warmup.FIRST}
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
@@ -39,10 +37,10 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
-    compiling = {stage: warmup.start_compiling(stage) for stage in _ready}
+    warmup.start_compiling(warmup.FIRST)
     # Before any thread: two that import a package and its submodule at once can each get half of it.
     importlib.import_module("segcore")
-    for work in (partial(_warm_up, compiling), _tidy_for_good, _open_browser):
+    for work in (_warm_up, _tidy_for_good, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
 
@@ -77,23 +75,22 @@ def _collect_everything() -> None:
 
 
 def wait_for_kernels(page: str) -> None:
-    for stage in ("colors", "kmeans")[: 1 + (page == "kmeans")]:
-        if not _ready[stage].is_set():
-            with status.working("Compiling the fast code, which only the very first start needs") as update:
-                while not _ready[stage].wait(0.05):
-                    update()
+    ready = _ready[warmup.FIRST[-1 if page == "kmeans" else 0]]
+    if not ready.is_set():
+        with status.working("Compiling the fast code, which only the very first start needs") as update:
+            while not ready.wait(0.05):
+                update()
 
 
-def _warm_up(compiling: dict[str, Popen[bytes] | None]) -> None:
+def _warm_up() -> None:
     try:
-        for stage, ready in _ready.items():
-            warmup.load(stage, compiling[stage])
-            ready.set()
+        for stage in warmup.load(warmup.FIRST):
+            _ready[stage].set()
     finally:
         for ready in _ready.values():
             ready.set()
     time.sleep(PAUSE_SECONDS)
-    warmup.load("others", warmup.start_compiling("others"))
+    list(warmup.load(warmup.LATER))
     _collect_everything()
 
 

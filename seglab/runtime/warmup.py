@@ -1,13 +1,17 @@
-"""Have the kernels ready before a visitor needs them. Run with a stage's name, it fills Numba's cache.
+"""Have the kernels ready before a visitor needs them. Run with stages' names, it fills Numba's cache.
 
-Compiling keeps 100 MB for good, so child processes do it, one for each stage, and the server only loads the
-result. segcore is imported late, so that they start at once.
+Compiling keeps 100 MB for good, so child processes do it, and the server only loads the result. segcore is
+imported late, so that they start at once.
 """
 
+import gc
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,16 +29,24 @@ def _colors() -> None:
     segcore.fit_histogram(photo, patches).mask(photo)
 
 
-def _kmeans() -> None:
+def _boxes() -> None:
+    import numpy as np
+
+    import segcore
+    from segcore.kmeans.boxes import pack_boxes
+
+    table = segcore.read_photo(SAMPLE).sampled(32).table
+    pack_boxes(table)
+    segcore.Solutions("rgb", np.eye(2, 3)[None], np.arange(2)[None], np.ones(1, int)).votes(table.colors)
+
+
+def _lloyd() -> None:
     import numpy as np
 
     from segcore.kmeans import lloyd
 
-    # Made by hand, since the real ones would first need the other stage's kernels.
-    boxes = lloyd.empty_boxes(1)
-    lloyd.converge(
-        boxes, lloyd.new_memo(2), np.eye(2, 3)[None], np.zeros((1, 2, 4), np.int64), np.zeros(1, np.int64)
-    )
+    # Made by hand, since the real ones would first need the other stages' kernels.
+    lloyd.step(lloyd.empty_boxes(1), np.eye(2, 3), np.zeros((2, 4), np.int64))
 
 
 def _others() -> None:
@@ -49,11 +61,12 @@ def _others() -> None:
         [segcore.Patch("brush", points=((90, 110), (110, 120)), width=20)], photo.shape
     )
     segcore.measure_regions(photo, segcore.cut_out(photo, inside, fill_holes=True, drop_specks=True))
-    segcore.repetitive_kmeans(photo, 2, runs=1).replay(photo.table, 0)
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab").skin_mask()
 
 
-_STAGES = {"colors": _colors, "kmeans": _kmeans, "others": _others}
+_STAGES = {"colors": _colors, "boxes": _boxes, "lloyd": _lloyd, "others": _others}
+FIRST = "colors", "boxes", "lloyd"  # what the exercises need to open
+LATER = ("others",)
 
 
 def _stamp(stage: str) -> tuple[Path, str]:
@@ -66,23 +79,59 @@ def _stamp(stage: str) -> tuple[Path, str]:
     return Path(folder) / f"seglab-{stage}.compiled", f"{sys.version} {version('numba')} {edited}"
 
 
-def start_compiling(stage: str) -> subprocess.Popen[bytes] | None:
+def _is_compiled(stage: str) -> bool:
     path, stamp = _stamp(stage)
-    if path.exists() and path.read_text() == stamp:
+    return path.exists() and path.read_text() == stamp
+
+
+@cache
+def start_compiling(stages: tuple[str, ...]) -> subprocess.Popen[bytes] | None:
+    """Asked again, it gives the same child."""
+    if all(map(_is_compiled, stages)):
         return None
-    return subprocess.Popen(
-        [sys.executable, __file__, stage], env=os.environ | {"PYTHONPATH": str(ROOT), "PYTHONSAFEPATH": "1"}
-    )
+    env = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen([sys.executable, __file__, *stages], stdout=subprocess.PIPE, env=env)
 
 
-def load(stage: str, compiling: subprocess.Popen[bytes] | None) -> None:
-    if compiling and compiling.wait() == 0:
+def load(stages: tuple[str, ...]) -> Iterator[str]:
+    """Yield each stage once its kernels are loaded. What the child could not compile is compiled here."""
+    child = start_compiling(stages)
+    for stage in stages:
+        while child and child.stdout and not _is_compiled(stage) and child.stdout.readline():
+            pass  # each line says that some stage is done
+        _STAGES[stage]()
+        yield stage
+    if child:
+        child.communicate()
+
+
+def _compile(stages: Sequence[str]) -> None:
+    for stage in stages:
         path, stamp = _stamp(stage)
+        _STAGES[stage]()
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(stamp)
-    _STAGES[stage]()
+        with suppress(OSError):  # the server may have stopped
+            os.write(sys.stdout.fileno(), b"\n")
+
+
+def _main(stages: list[str]) -> None:
+    """The last of several stages takes as long as the rest, so it gets a process of its own."""
+    gc.disable()  # collecting would take a tenth of the time, in a process that is about to end
+    import multiprocessing
+
+    import segcore
+
+    if len(stages) == 1:
+        _compile(stages)
+    else:
+        segcore.read_photo(SAMPLE)  # starts Numba, which a forked process then need not do again
+        last = multiprocessing.Process(target=_compile, args=(stages[-1:],))
+        last.start()
+        _compile(stages[:-1])
+        last.join()
+    os._exit(0)  # tearing the compiler down would only keep the server waiting
 
 
 if __name__ == "__main__":
-    _STAGES[sys.argv[1]]()
-    os._exit(0)  # tearing the compiler down would only keep the server waiting
+    _main(sys.argv[1:])
