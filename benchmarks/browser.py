@@ -4,27 +4,36 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from statistics import median
 
 import numpy as np
-from playwright.sync_api import Browser
+import psutil
+from playwright.sync_api import Browser, Locator
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS, SEGLAB, Visit, chromium, serve
+from benchmarks.proxy import proxy
 from benchmarks.timing import jpeg, ms, print_table, seconds
 
 BARE = (sys.executable, "-m", "streamlit", "run", "benchmarks/bare_app.py", "--server.address", "localhost")
-MASK, BARE_MASK, HEAT_MAP = 'img[alt$=": mask"]', '[data-testid="stImage"] img', ".heatmaplayer image"
+CAMERA = "--use-fake-device-for-media-stream=fps=30", "--use-fake-ui-for-media-stream"
+MASK, BARE_MASK, HEAT_MAP = ".viewer canvas", '[data-testid="stImage"] img', ".heatmaplayer image"
 REPEATS = 15
 
 # Resolves in the frame after `count` pictures that were not there before have loaded. The clock starts when
-# the mouse is released, or when an upload's request ends.
+# a slider moves, the mouse is released, or an upload's request ends. A canvas gets new `inputs` when painted.
 _WATCH = """([selector, count]) => {
-    const source = (e) => e.getAttribute("src") ?? e.getAttribute("href") ?? e.getAttribute("xlink:href");
+    const source = (e) =>
+        e.inputs ?? e.getAttribute("src") ?? e.getAttribute("href") ?? e.getAttribute("xlink:href");
     const before = new Set([...document.querySelectorAll(selector)].map(source));
     let start;
-    addEventListener("pointerup", () => (start = performance.now()), { capture: true, once: true });
+    const begin = () => (start ??= performance.now());
+    addEventListener("pointerup", begin, { capture: true, once: true });
+    const slid = (event) => event.target.type === "range" && begin();
+    addEventListener("input", slid, { capture: true, once: true });
     new PerformanceObserver((list) => {
         for (const entry of list.getEntries())
             if (entry.name.match(/upload_file|\\/files\\//)) start ??= entry.responseEnd;
@@ -50,6 +59,20 @@ _HANDLE = """(input) => {
     return [box.x + 8 + along * (box.width - 16), box.y + box.height / 2];
 }"""
 
+# Counts the frames in which a canvas shows something new, which a faster painter cannot inflate.
+_COUNT_FRAMES = """(canvas) => {
+    const context = canvas.getContext("2d");
+    let [frames, isNew, began] = [0, false, performance.now()];
+    const draw = context.drawImage.bind(context);
+    context.drawImage = (...given) => ((isNew = true), draw(...given));
+    const look = () => {
+        [frames, isNew] = [frames + isNew, false];
+        requestAnimationFrame(look);
+    };
+    look();
+    canvas.frameRate = () => (1000 * frames) / (performance.now() - began);
+}"""
+
 
 def until_painted(visit: Visit, act: Callable[[], object], selector: str, count: int = 1) -> float:
     visit.page.evaluate(_WATCH, [selector, count])
@@ -59,19 +82,17 @@ def until_painted(visit: Visit, act: Callable[[], object], selector: str, count:
     return elapsed
 
 
-def slide(visit: Visit, label: str, step: int, moves: tuple[int, int] = (-15, 12)) -> None:
-    """Drag a slider's handle by each of two distances in turn."""
+def slide(visit: Visit, label: str, step: int) -> None:
+    """Drag a slider's handle to the left and to the right in turn."""
     x, y = visit.slider(label).evaluate(_HANDLE)
     visit.page.mouse.move(x, y)
     visit.page.mouse.down()
-    visit.page.mouse.move(x + moves[step % 2], y, steps=2)
+    visit.page.mouse.move(x + (-30, 30)[step % 2], y, steps=2)
     visit.page.mouse.up()
 
 
-def _sliding(visit: Visit, label: str, selector: str, *moves: tuple[int, int]) -> float:
-    return median(
-        until_painted(visit, partial(slide, visit, label, i, *moves), selector) for i in range(REPEATS)
-    )
+def _sliding(visit: Visit, label: str, selector: str) -> float:
+    return median(until_painted(visit, partial(slide, visit, label, i), selector) for i in range(REPEATS))
 
 
 def _drawing(visit: Visit, selector: str) -> float:
@@ -86,7 +107,7 @@ def _drawing(visit: Visit, selector: str) -> float:
 
 def _uploading(visit: Visit, files: list[bytes], mask: str) -> float:
     def send(data: bytes) -> None:
-        visit.page.locator("input[type=file]").first.set_input_files(
+        visit.page.locator('input[type=file]:not([aria-label^="Open work"])').first.set_input_files(
             {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": data}
         )
 
@@ -112,7 +133,16 @@ def _start(
         visit.page.wait_for_function("shown => document.querySelector(shown)", arg=shown)
         elapsed = time.perf_counter() - began
         visit.page.context.close()
+        compilers = psutil.Process(server.process.pid).children(recursive=True)
+    for process in compilers:  # they would slow the next start
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     return elapsed
+
+
+def _very_first_start(browser: Browser, path: str, shown: str) -> float:
+    with tempfile.TemporaryDirectory() as empty:
+        return _start(browser, SEGLAB, path, shown, {"NUMBA_CACHE_DIR": empty})
 
 
 def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterator[list[object]]:
@@ -125,7 +155,7 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
             visit = Visit(browser, ours.url).open(CHROMATICITY).settle(6000).upload(("photo.jpg", data))
             visit.drag((0.4, 0.55), (0.5, 0.65))
             drawing = _drawing(visit, MASK)
-            times.append((_sliding(visit, "Density over", MASK), drawing))
+            times.append((_sliding(visit, "Tolerance", MASK), drawing))
             visit.page.context.close()
         bare_times = _sliding(_bare(browser, bare.url, "slider"), "Threshold", BARE_MASK)
         yield row("Threshold moved, 12 MP, against bare", times[1][0], bare_times)
@@ -138,8 +168,7 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
         yield row("Stroke ended, 12 MP against 0.3 MP", times[1][1], times[0][1])
         visit = Visit(browser, ours.url).open(KMEANS).settle(1500)
         uploads = _uploading(visit, large[1:], MASK)
-        # To 1 and back, since nearby thresholds often give the same mask.
-        skin = _sliding(visit.upload(("photo.jpg", large[0])), "Probability over", MASK, (200, -200))
+        skin = _sliding(visit.upload(("photo.jpg", large[0])), "Agreement needed", MASK)
         yield row("Skin threshold moved, 12 MP, against bare", skin, bare_times)
         bare_uploads = _uploading(_bare(browser, bare.url, "upload"), large[1:], BARE_MASK)
         yield row("12 MP upload to ten maps and the skin mask, against bare", uploads, bare_uploads)
@@ -147,72 +176,130 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
             context.close()
     for name, path in (("chromaticity", CHROMATICITY), ("k-means", KMEANS)):
         starts = [
-            (_start(browser, SEGLAB, path, HEAT_MAP), _start(browser, BARE, "", HEAT_MAP)) for _ in range(3)
+            (
+                _start(browser, SEGLAB, path, HEAT_MAP),
+                _start(browser, BARE, "", HEAT_MAP),
+                _very_first_start(browser, path, HEAT_MAP),
+            )
+            for _ in range(3)
         ]
-        yield row(f"Start to first heat map, {name}, against bare", *np.median(starts, axis=0))
-    for name, path, shown in (
-        ("home page", "", "figure img"),
-        ("status", KMEANS, ".status"),
-        ("result", KMEANS, MASK),
-    ):
-        with tempfile.TemporaryDirectory() as empty:
-            yield [
-                f"Very first start, to the {name}",
-                ms(_start(browser, SEGLAB, path, shown, {"NUMBA_CACHE_DIR": empty})),
-                "",
-                "",
-            ]
+        later, bare_start, first = np.median(starts, axis=0)
+        yield row(f"Start to first heat map, {name}, against bare", later, bare_start)
+        yield row(f"Very first start, {name}, against a later one", first, later)
+    for name, path, shown in (("home page", "", "figure img"), ("status", KMEANS, ".status")):
+        yield [f"Very first start, to the {name}", ms(_very_first_start(browser, path, shown)), "", ""]
 
 
-def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Iterator[tuple[str, float]]:
-    """Each tab and download once, until the script has finished or the file has arrived."""
+def _frame_rate(canvas: Locator, during: Callable[[], object]) -> str:
+    canvas.evaluate(_COUNT_FRAMES)
+    during()
+    return f"{canvas.evaluate('canvas => canvas.frameRate()'):.0f}"
 
-    def timed(act: Callable[[], object]) -> float:
-        return max(0, seconds(act, 1) - 0.08)  # less the quiet that `settle` waits for
 
-    def downloading(*labels: str) -> Iterator[tuple[str, float]]:
-        return ((f"{page}: download {label}", seconds(partial(visit.download, label), 1)) for label in labels)
+def _dragged(visit: Visit, label: str) -> str:
+    """From end to end and back, a few times, with no release."""
+    mouse, box = visit.page.mouse, visit.slider(label).bounding_box()
+    assert box is not None
+    x, y = visit.slider(label).evaluate(_HANDLE)
 
-    downloads = {
-        "Measure": ("CSV", "Cut-out", "Mask"),
-        "Solutions": ("Labels",),
-        "Hand in": ("Report", "Save work"),
-    }
+    def sweep() -> None:
+        for along in (0.05, 0.95) * 5:
+            mouse.move(box["x"] + along * box["width"], y, steps=15)
+
+    mouse.move(x, y)
+    mouse.down()
+    rate = _frame_rate(visit.page.locator(MASK).first, sweep)
+    mouse.up()
+    visit.settle(500)
+    return rate
+
+
+def _live(visit: Visit) -> str:
+    visit.press("Live").page.get_by_text("The video stays on this device.").wait_for()
+    canvas = visit.page.locator("dialog canvas")
+    assert canvas.evaluate("canvas => [canvas.width, canvas.height]") == [1280, 720]
+    return _frame_rate(canvas, partial(visit.page.wait_for_timeout, 4000))
+
+
+def _frame_rates(browser: Browser, photo: bytes) -> Iterator[list[object]]:
+    with serve() as server, proxy(server.port) as link:
+        for name, path, label in (
+            ("Chromaticity", CHROMATICITY, "Tolerance"),
+            ("K-means", KMEANS, "Agreement needed"),
+        ):
+            link.delay = 0
+            visit = Visit(browser, link.url).open(path).settle(6000).upload(("photo.jpg", photo))
+            if path == CHROMATICITY:
+                visit.drag((0.4, 0.55), (0.5, 0.65)).press("Overlay")
+            link.delay = 0.3
+            yield [f"{name}: threshold dragged, 12 MP, 300 ms delay", _dragged(visit, label)]
+            yield [f"{name}: live mask, 720p camera at 30 frames a second", _live(visit)]
+            visit.page.context.close()
+
+
+Timings = Iterator[tuple[str, float]]
+
+
+def _timed(act: Callable[..., object], *arguments: object, **options: object) -> float:
+    return max(0, seconds(partial(act, *arguments, **options), 1) - 0.08)  # less the quiet of `settle`
+
+
+def _downloading(visit: Visit, *labels: str) -> Timings:
+    return ((f"download {label}", seconds(partial(visit.download, label), 1)) for label in labels)
+
+
+def _exercise_tour(visit: Visit) -> Timings:
+    downloads = {"Solutions": ("Labels",), "Hand in": ("Report", "Figures (ZIP)", "Script", "Save work")}
+    for tab in visit.tabs[1:]:
+        yield tab, _timed(visit.press, tab)
+        yield from _downloading(visit, *downloads.get(tab, ()))
+        for view in visit.page.locator('[role=radiogroup][aria-label="View"] label').all_inner_texts()[1:]:
+            yield view, _timed(visit.press, view)
+            yield from _downloading(visit, *downloads.get(view, ()))
+            if view == "Edge-aware cut-out":
+                stroke = partial(visit.stroke, (0.05, 0.05), (0.15, 0.15))
+                yield "stroke to cut-out", until_painted(visit, stroke, MASK)
+                visit.press("Undo")
+
+
+def _measure_tour(visit: Visit, link: str, data: bytes, reference: tuple[str, bytes]) -> Timings:
+    """Every step of the tour that is on the Measure page."""
+    yield "Measure", _timed(visit.press, "Measure")
+    visit.press(link, 1)  # the choice of mask, which comes after the link of that name
+    yield from _downloading(visit.press("Regions"), "CSV", "Cut-out", "Mask")
+    yield "Score", _timed(visit.press("Score").upload, reference, to="Reference")
+    files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
+    yield "Batch, per photo", _timed(visit.press("Batch").upload, *files, to="Add photos") / len(files)
+    visit.press("Empty the batch").press("Regions")
+
+
+def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Timings:
+    """Each view and download once, until the script has finished or the file has arrived."""
     for page, link in (("Chromaticity", "Chromaticity"), ("K-means", "Repetitive k-means")):
         visit.press(link).page.locator(MASK).first.wait_for()
         visit.upload(("photo.jpg", data + page.encode()))  # bytes that no cache has seen
         if page == "Chromaticity":
             visit.drag((0.4, 0.55), (0.5, 0.65))
-        else:
-            if second:
-                visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
-            yield from downloading("Maps")
-        reference = visit.download("Mask")
-        for tab in visit.tabs[1:]:
-            opening = timed(partial(visit.press, tab))
-            if tab == "Score":
-                opening = timed(partial(visit.upload, reference, to="Reference"))
-            elif tab == "Batch":
-                files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
-                tab, opening = (
-                    "Batch, per photo",
-                    timed(partial(visit.upload, *files, to="Add photos")) / len(files),
-                )
-            yield f"{page}: {tab}", opening
-            if tab == "Best mask" and page == "Chromaticity":
-                stroke = partial(visit.stroke, (0.05, 0.05), (0.15, 0.15))
-                yield f"{page}: stroke to best mask", until_painted(visit, stroke, 'img[alt^="Best"]')
-                visit.press("Undo")
-            yield from downloading(*downloads.get(tab, ()))
+        elif second:
+            visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
+        steps = chain(
+            _downloading(visit, "Maps") if page == "K-means" else (),
+            _exercise_tour(visit),
+            _measure_tour(visit, link, data + link.encode(), visit.download("Mask")),
+        )
+        yield from ((f"{page}: {name}", elapsed) for name, elapsed in steps)
 
 
 def report(small: Mapping[str, bytes], large: Mapping[str, bytes]) -> None:
     first_small, *_ = small.values()
     photos = list(large.values())
     photos += [jpeg(segcore.read_photo(data).rgb[::-1]) for data in photos[:2]]
-    with chromium() as browser:
+    with chromium(*CAMERA) as browser:
         rows = _against_bare(browser, first_small, photos)
         print_table("In the browser", ["Measure", "App", "Against", "Time ratio"], rows)
+        print_table(
+            "Painted in the browser", ["Measure", "Frames a second"], _frame_rates(browser, photos[0])
+        )
         with serve() as server:
             visits = (Visit(browser, server.url).open(KMEANS).settle(6000) for _ in range(2))
             tours = [

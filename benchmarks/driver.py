@@ -191,9 +191,14 @@ class Visit:
         self.stroke(*points, on=on)
         return self._done()
 
+    def ask_for(self, label: str, index: int = 0) -> "Visit":
+        """Click a download button, and not a choice of the same name."""
+        self.control(label).and_(self.page.locator("button")).nth(index).click()
+        return self
+
     def download(self, label: str, index: int = 0) -> tuple[str, bytes]:
         with self.page.expect_download() as event:
-            self.control(label).and_(self.page.locator("button")).nth(index).click()
+            self.ask_for(label, index)
         return event.value.suggested_filename, event.value.path().read_bytes()
 
     @property

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -75,6 +75,26 @@ def problems(visit: Visit) -> list[str]:
 
 def mask_of(visit: Visit) -> np.ndarray:
     return np.asarray(Image.open(io.BytesIO(visit.download("Mask")[1]))) > 0
+
+
+def start_batch(visit: Visit, files: Iterable[Path]) -> None:
+    """With the k-means page's settings. From here on the visitor does not wait."""
+    visit.press("Measure").press("Repetitive k-means", 1).press("Batch").hurried = True
+    visit.upload(*files, to="Add photos")
+
+
+def batch_table(visit: Visit) -> bytes:
+    """Wait for the batch, take its masks, and give its CSV."""
+    visit.settle().download("Masks (ZIP)")
+    return visit.download("Table (CSV)")[1]
+
+
+def empty_batch(visit: Visit) -> None:
+    visit.press("Empty the batch")
+
+
+def show_every_region(visit: Visit) -> None:
+    visit.press("Measure").fill("Smallest region", "1")
 
 
 @contextmanager

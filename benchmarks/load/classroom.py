@@ -10,7 +10,16 @@ from playwright.sync_api import Browser, Download
 
 import segcore
 from benchmarks.driver import KMEANS, Visit
-from benchmarks.load.bench import Photos, Rows, memory, problems, started, temporary_files
+from benchmarks.load.bench import (
+    Photos,
+    Rows,
+    batch_table,
+    memory,
+    problems,
+    start_batch,
+    started,
+    temporary_files,
+)
 
 STUDENTS, BATCH = 40, 200
 PATIENCE_MS = 1_200_000
@@ -55,8 +64,7 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
                 student.settle()
             return f"{time.perf_counter() - began:.0f} s, peak so far {memory(server):.0f} MB"
 
-        teacher.press("Batch").hurried = True
-        teacher.upload(*batch, to="Add photos")
+        start_batch(teacher, batch)
         title = f"{STUDENTS} students upload two photos each, of {min(sizes):.1f} to {max(sizes):.1f} MB"
         yield title, together(lambda tab, own: tab.upload(own[0]).press("Photo 2").upload(own[1]))
         yield "All replace one", together(lambda tab, own: tab.upload(own[2]))
@@ -65,12 +73,11 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
             "All take two masks and a report",
             together(
                 lambda tab, _: (
-                    tab.press("Mask").press("Photo 1").press("Mask").press("Hand in").press("Report")
+                    tab.ask_for("Mask").press("Photo 1").ask_for("Mask").press("Hand in").ask_for("Report")
                 )
             ),
         )
-        rows = csv.DictReader(io.StringIO(teacher.settle().download("Table (CSV)")[1].decode("utf-8-sig")))
-        teacher.download("Masks (ZIP)")
+        rows = csv.DictReader(io.StringIO(batch_table(teacher).decode("utf-8-sig")))
         yield (
             f"The batch of {BATCH} beside them: rows with a result",
             str(sum(not row["error"] for row in rows)),

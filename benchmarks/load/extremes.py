@@ -12,7 +12,17 @@ from playwright.sync_api import Browser
 import segcore
 from benchmarks.browser import tour
 from benchmarks.driver import CHROMATICITY, KMEANS, Visit
-from benchmarks.load.bench import Photos, Rows, mask_of, memory, problems, started
+from benchmarks.load.bench import (
+    Photos,
+    Rows,
+    empty_batch,
+    mask_of,
+    memory,
+    problems,
+    show_every_region,
+    start_batch,
+    started,
+)
 from benchmarks.timing import seconds
 
 
@@ -65,12 +75,14 @@ def long_jobs(browser: Browser, photos: Photos) -> Rows:
         uploads = (seconds(partial(other.upload, photos.get(number)), 1) for number in range(1, 99, 3))
         yield "An upload, to its result, on an idle server", f"{next(uploads):.1f} s"
         visit = Visit(browser, server.url).open(KMEANS).press("Settings").fill("Runs", "1000").press("12")
-        visit.press("k = 12").press("Batch").hurried = True
-        visit.upload(*(photos.get(number) for number in range(2, 12, 3)), to="Add photos")
+        start_batch(visit.press("k = 12"), (photos.get(number) for number in range(2, 12, 3)))
         clustering = visit.page.locator(".status", has_text="k = 12, 1,000 runs")
         clustering.wait_for()
         yield "Beside a batch at k = 12 with 1,000 runs", f"{next(uploads):.1f} s"
-        visit.press("Empty the batch").press("What if").slide("Resolution", 100).upload(photos.get(2))
+        empty_batch(visit)
+        visit.press("Repetitive k-means").press("Experiments").press("What if").slide(
+            "Resolution", 100
+        ).upload(photos.get(2))
         visit.page.wait_for_function("name => document.body.innerText.includes(name)", arg=photos.get(2).name)
         clustering.wait_for()
         yield "Beside What if with those settings", f"{next(uploads):.1f} s"
@@ -94,12 +106,11 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
             ("a 20,000-point stroke", saved),
             ("18 MB", json.dumps(bloated, separators=(",", ":")).encode()),
         ):
-            visit.press("Hand in")
-            elapsed = seconds(partial(visit.upload, ("work.json", data), to="Open saved work"), 1)
+            elapsed = seconds(partial(visit.upload, ("work.json", data), to="Open work"), 1)
             outcome = "refused" if problems(visit) else "opened"
             yield f"Saved work of {title}", f"{outcome} in {elapsed:.1f} s, peak {memory(server):.0f} MB"
         visit.upload(("specks.png", _encoded(specks, "PNG"))).drag((0.01, 0.01), (0.04, 0.05))
-        visit.press("Measure").fill("Smallest region", "1")
+        show_every_region(visit)
         began, before = time.perf_counter(), memory(server)
         rows = visit.download("CSV")[1].count(b"\n") - 1
         result = f"{time.perf_counter() - began:.1f} s, peak from {before:.0f} to {memory(server):.0f} MB"
