@@ -37,6 +37,6 @@ elif kind == "upload":
     photo = Image.open(file).convert("RGB") if file else Image.new("RGB", (256, 192))
     photo.thumbnail((256, 256), Image.Resampling.NEAREST)
     picture(int(np.asarray(photo).sum()) % 400)
-    heat_maps([np.asarray(photo)[..., index % 3] // (32 + index) for index in range(10)])
+    heat_maps([np.asarray(photo)[..., index % 3] // (32 + index) for index in range(5)])
 else:
     heat_maps([np.tri(256, dtype=np.uint8)])

@@ -112,7 +112,7 @@ def _uploading(visit: Visit, files: list[bytes], mask: str) -> float:
         )
 
     sends = [partial(send, data) for data in files]
-    return median(until_painted(visit, send, f"{mask}, {HEAT_MAP}", 11) for send in sends)
+    return median(until_painted(visit, send, f"{mask}, {HEAT_MAP}", 6) for send in sends)
 
 
 def _bare(browser: Browser, url: str, kind: str) -> Visit:
@@ -171,7 +171,7 @@ def _against_bare(browser: Browser, small: bytes, large: list[bytes]) -> Iterato
         skin = _sliding(visit.upload(("photo.jpg", large[0])), "Agreement needed", MASK)
         yield row("Skin threshold moved, 12 MP, against bare", skin, bare_times)
         bare_uploads = _uploading(_bare(browser, bare.url, "upload"), large[1:], BARE_MASK)
-        yield row("12 MP upload to ten maps and the skin mask, against bare", uploads, bare_uploads)
+        yield row("12 MP upload to five maps and the skin mask, against bare", uploads, bare_uploads)
         for context in browser.contexts:
             context.close()
     for name, path in (("chromaticity", CHROMATICITY), ("k-means", KMEANS)):
