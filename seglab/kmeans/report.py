@@ -52,7 +52,7 @@ def _maps(session: Session, source: Source, k: int) -> list[Figure]:
         f"{solutions.runs:,} runs, seed {session.settings.seed}"
     )
     note = " ".join([skin.swap_note(solutions).split(" Optimal")[0], *_options(session)]).strip()
-    return [Figure(f"maps_k{k}", title, tuple(shown), 2 if k < 4 else 3, ("Probability", "1"), note=note)]
+    return [Figure(f"maps_k{k}", title, tuple(shown), 2 if k < 5 else 3, ("Probability", "1"), note=note)]
 
 
 def _each(makers: list[Callable[[], list[Figure]]]) -> list[Figure]:
