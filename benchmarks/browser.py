@@ -262,15 +262,17 @@ def _exercise_tour(visit: Visit) -> Timings:
                 visit.press("Undo")
 
 
-def _measure_tour(visit: Visit, link: str, data: bytes, reference: tuple[str, bytes]) -> Timings:
+def _measure_tour(visit: Visit, data: bytes) -> Timings:
     """Every step of the tour that is on the Measure page."""
     yield "Measure", _timed(visit.press, "Measure")
-    visit.press(link, 1)  # the choice of mask, which comes after the link of that name
-    yield from _downloading(visit.press("Regions"), "CSV", "Cut-out", "Mask")
-    yield "Score", _timed(visit.press("Score").upload, reference, to="Reference")
+    visit.choose("Photo", visit.page.locator("optgroup option").first.inner_text())
+    visit.press("Background").drag((0.03, 0.03), (0.15, 0.15)).press("Leaf").drag((0.4, 0.55), (0.5, 0.65))
+    yield "Measure: a stroke", _timed(visit.press("Lesion").drag, (0.7, 0.2), (0.75, 0.25))
+    yield "Objects", _timed(visit.press, "Objects and scale")
+    yield from _downloading(visit, "CSV", "Labels", "Cut-out")
     files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
-    yield "Batch, per photo", _timed(visit.press("Batch").upload, *files, to="Add photos") / len(files)
-    visit.press("Empty the batch").press("Regions")
+    yield "Batch, per photo", _timed(visit.press("Many photos").upload, *files, to="Add photos") / len(files)
+    visit.press("Empty the batch").press("Teach").press("Clear")
 
 
 def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Timings:
@@ -285,7 +287,7 @@ def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Timings:
         steps = chain(
             _downloading(visit, "Maps") if page == "K-means" else (),
             _exercise_tour(visit),
-            _measure_tour(visit, link, data + link.encode(), visit.download("Mask")),
+            _measure_tour(visit, data + link.encode()) if page == "K-means" else (),
         )
         yield from ((f"{page}: {name}", elapsed) for name, elapsed in steps)
 

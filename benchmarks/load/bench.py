@@ -79,22 +79,18 @@ def mask_of(visit: Visit) -> np.ndarray:
 
 def start_batch(visit: Visit, files: Iterable[Path]) -> None:
     """With the k-means page's settings. From here on the visitor does not wait."""
-    visit.press("Measure").press("Repetitive k-means", 1).press("Batch").hurried = True
+    visit.press("Measure").choose("Method", "Each photo's own skin clusters").press("Many photos").hurried = True
     visit.upload(*files, to="Add photos")
 
 
 def batch_table(visit: Visit) -> bytes:
     """Wait for the batch, take its masks, and give its CSV."""
-    visit.settle().download("Masks (ZIP)")
-    return visit.download("Table (CSV)")[1]
+    visit.settle().download("Labels (ZIP)")
+    return visit.download("By photo (CSV)")[1]
 
 
 def empty_batch(visit: Visit) -> None:
     visit.press("Empty the batch")
-
-
-def show_every_region(visit: Visit) -> None:
-    visit.press("Measure").fill("Smallest region", "1")
 
 
 @contextmanager

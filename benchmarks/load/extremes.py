@@ -19,7 +19,6 @@ from benchmarks.load.bench import (
     mask_of,
     memory,
     problems,
-    show_every_region,
     start_batch,
     started,
 )
@@ -110,11 +109,9 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
             outcome = "refused" if problems(visit) else "opened"
             yield f"Saved work of {title}", f"{outcome} in {elapsed:.1f} s, peak {memory(server):.0f} MB"
         visit.upload(("specks.png", _encoded(specks, "PNG"))).drag((0.01, 0.01), (0.04, 0.05))
-        show_every_region(visit)
-        began, before = time.perf_counter(), memory(server)
-        rows = visit.download("CSV")[1].count(b"\n") - 1
-        result = f"{time.perf_counter() - began:.1f} s, peak from {before:.0f} to {memory(server):.0f} MB"
-        yield f"The CSV of {rows:,} regions", result
+        began = time.perf_counter()
+        visit.press("Measure").choose("Method", "Parametric").press("Objects and scale")
+        yield "Objects of a photo of specks", f"{time.perf_counter() - began:.1f} s, peak {memory(server):.0f} MB"
 
 
 def noise(browser: Browser, photos: Photos) -> Rows:

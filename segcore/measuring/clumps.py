@@ -17,7 +17,8 @@ ALIKE = 0.3  # and their least ratio of areas
 MOST_LOBES = 9
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
-SIZE_PULL = 0.1  # in a heap, what that falls by for a union twice as large as usual
+SIZE_PULL = 0.12  # in a heap, what that falls by for a union twice as large as usual
+FRAGMENT = 0.45  # in a heap, the area against the usual under which a piece may be part of its neighbor
 LEAST_PIXELS = 10
 _TURNS = np.linspace(0, np.pi, 24, endpoint=False)
 
@@ -78,11 +79,11 @@ def _split(clump: np.ndarray) -> np.ndarray:
     def needed(area: float) -> float:
         return GAIN - pull * min(max(np.log2(area / usual), -1), 0.6)
 
-    finer = _joined(_cut(pieces.copy(), needed), depth, needed)
+    finer = _joined(_cut(pieces.copy(), needed), depth, needed, FRAGMENT * np.median(areas) * bool(pull))
     sizes = np.bincount(finer.ravel())[1:]
     if len(areas) > MOST_LOBES or (_mean_ovalness(finer) >= HEAP and sizes.min() >= ALIKE * sizes.max()):
         return finer
-    return _joined(pieces, depth, lambda _: GAIN, NARROW)
+    return _joined(pieces, depth, lambda _: GAIN, np.inf)
 
 
 def _cut(pieces: np.ndarray, needed: Gain) -> np.ndarray:
@@ -117,15 +118,16 @@ def _necks(pieces: np.ndarray, depth: np.ndarray) -> dict[int, dict[int, float]]
     return necks
 
 
-def _joined(pieces: np.ndarray, depth: np.ndarray, needed: Gain, widest: float = np.inf) -> np.ndarray:
-    """Join neighbors that gain too little by being two, or whose neck is wider than `widest`."""
+def _joined(pieces: np.ndarray, depth: np.ndarray, needed: Gain, lobe: float = 0) -> np.ndarray:
+    """Join neighbors that gain too little by being two, and a piece of under `lobe` pixels by a wide neck."""
     necks, count = _necks(pieces, depth), int(pieces.max())
     sums, peaks, owner = moments(pieces, count), np.zeros(count + 1), np.arange(count + 1)
     np.maximum.at(peaks, pieces.ravel(), depth.ravel())
 
     def merit(a: int, b: int) -> float:
         """Of staying apart."""
-        if min(sums[a, 0], sums[b, 0]) < LEAST_PIXELS or necks[a][b] > widest * min(peaks[a], peaks[b]):
+        is_wide = necks[a][b] > NARROW * min(peaks[a], peaks[b])
+        if min(sums[a, 0], sums[b, 0]) < max(LEAST_PIXELS, lobe if is_wide else 0):
             return -1 - necks[a][b]
         return float(_gain(sums[a], sums[b]) - needed(sums[a, 0] + sums[b, 0]))
 

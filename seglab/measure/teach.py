@@ -42,14 +42,14 @@ def _class_chooser(session: Session) -> Markup:
             markup.swatch(CLASS_COLORS[i]),
             controls.text(
                 f"Name of class {i + 1}",
-                {"do": "name_class", "number": i},
+                {"do": "name_class", "index": i},
                 name,
                 hide_label=True,
                 style="grow",
             ),
             controls.button(
                 f"Remove {name}",
-                {"do": "remove_class", "number": i, "name": name},
+                {"do": "remove_class", "index": i, "name": name},
                 icon="delete",
                 style="icon",
                 confirm=f"Remove {name} and its patches from all photos?",

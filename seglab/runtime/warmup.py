@@ -54,6 +54,7 @@ def _others() -> None:
 
     import segcore
     from segcore.colors import recolor
+    from segcore.measuring.measurement import measure
 
     photo = segcore.read_photo(SAMPLE)
     recolor(photo.rgb.copy(), np.flip)
@@ -61,6 +62,8 @@ def _others() -> None:
         [segcore.Patch("brush", points=((90, 110), (110, 120)), width=20)], photo.shape
     )
     segcore.measure_regions(photo, segcore.cut_out(photo, inside, fill_holes=True, drop_specks=True))
+    labels = segcore.fit_classes([(photo, inside.astype(int))]).labels(photo)
+    measure(photo, labels, None, segcore.MeasureSettings(), (), None)
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab").skin_mask()
 
 

@@ -19,8 +19,8 @@ Shape = tuple[int, int]
 JOBS: dict[str, dict[str, Any]] = {
     "Disease severity": {"classes": ("Background", "Leaf", "Lesion"), "measured": (2,), "among": (1, 2)},
     "Plant cover": {"classes": ("Soil", "Plant")},
-    "Area": {"classes": ("Background", "Object"), "answer": "area"},
-    "Count": {"classes": ("Background", "Object"), "answer": "count"},
+    "Object area": {"classes": ("Background", "Object"), "answer": "area"},
+    "Object count": {"classes": ("Background", "Object"), "answer": "count"},
 }
 
 
@@ -66,31 +66,31 @@ def add_class(state: State) -> State:
     return state.with_view("class", len(names))
 
 
-def name_class(state: State, number: int, value: str) -> State:
+def name_class(state: State, index: int, value: str) -> State:
     names = dict(enumerate(settings_of(state).classes))
-    if number in names:
-        names[number] = value.strip()[:40] or f"Class {number + 1}"
+    if index in names:
+        names[index] = value.strip()[:40] or f"Class {index + 1}"
     return _with(state, classes=tuple(names.values()))
 
 
-def remove_class(state: State, number: int, name: str) -> State:
+def remove_class(state: State, index: int, name: str) -> State:
     """With its patches. The name tells a second click on one button from a click on the next class's."""
     old = settings_of(state)
-    if old.classes[number : number + 1] != (name,):
+    if old.classes[index : index + 1] != (name,):
         return state
-    moved = {each: each - (each > number) for each in range(-1, len(CLASS_ROLES)) if each != number}
+    moved = {each: each - (each > index) for each in range(-1, len(CLASS_ROLES)) if each != index}
     roles = {CLASS_ROLES[was]: CLASS_ROLES[now] for was, now in moved.items() if was >= 0}
     measured, among = (tuple(moved[i] for i in each if i in moved) for each in (old.measured, old.among))
     measured = measured or (len(old.classes) - 2,)
     state = _with(
         state.with_page("measure", models={}),
-        classes=old.classes[:number] + old.classes[number + 1 :],
+        classes=old.classes[:index] + old.classes[index + 1 :],
         measured=measured,
         among=() if among == measured else among,
         reference_classes={label: moved[i] for label, i in old.reference_classes.items() if i in moved},
     )
     for digest in {*state.work.marks, state.work.pages["measure"].photo}:
-        kept = (s for s in state.marks(digest).strokes if s.role != CLASS_ROLES[number])
+        kept = (s for s in state.marks(digest).strokes if s.role != CLASS_ROLES[index])
         state = state.with_marks(
             digest, strokes=tuple(replace(s, role=roles.get(s.role, s.role)) for s in kept)
         )

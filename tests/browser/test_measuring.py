@@ -25,7 +25,7 @@ def rows(tab, label):
 
 def teach(tab):
     tab.upload(("seeds.png", encoded(PIXELS))).settle()
-    tab.press("Set up for").press("Count").settle().page.keyboard.press("Escape")
+    tab.press("Set up for").press("Object count").settle().page.keyboard.press("Escape")
     tab.press("Background").drag((0.05, 0.05), (0.3, 0.2))
     return tab.press("Object").drag((0.47, 0.46), (0.53, 0.54))
 

@@ -24,7 +24,7 @@ def patch(role, *box):
 
 
 def taught():
-    user = User("measure").upload("seeds.png", encoded(PIXELS)).do("choose_job", value="Count")
+    user = User("measure").upload("seeds.png", encoded(PIXELS)).do("choose_job", value="Object count")
     return user.draw(patch("class 0", 2, 2, 20, 60)).draw(patch("class 1", 92, 42, 108, 58))
 
 
@@ -57,7 +57,7 @@ def test_patches_of_one_page_are_not_anothers():
 
 def test_removing_a_class_takes_its_patches_and_renumbers_the_rest():
     user = taught().do("add_class").draw(patch("class 2", 150, 2, 170, 20)).set(measured=[2])
-    user.do("remove_class", number=1, name="Object").do("remove_class", number=1, name="Object")
+    user.do("remove_class", index=1, name="Object").do("remove_class", index=1, name="Object")
     assert (user.session.settings.classes, user.session.settings.measured) == (
         ("Background", "Class 3"),
         (1,),
