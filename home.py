@@ -12,7 +12,7 @@ st.write(
     "define it. Use your own photo, look inside each method, measure what it found, and hand in a report."
 )
 
-chromaticity, kmeans = st.columns(2, gap="large")
+chromaticity, kmeans, measure = st.columns(3, gap="large")
 with chromaticity:
     st.subheader("Chromaticity", anchor=False)
     frame.picture(
@@ -27,8 +27,10 @@ with kmeans:
     frame.picture("home_kmeans.jpg", "A hand, one of its probability maps, and its skin selected")
     st.write("Cluster the colors 100 times. The runs vote on every pixel, giving heat maps and a skin mask.")
     st.page_link(frame.KMEANS_PAGE, label="**Find skin with k-means**", icon=":material/arrow_forward:")
-st.page_link(
-    frame.MEASURE_PAGE, label="**Measure areas, score a mask, or run a batch**", icon=":material/straighten:"
-)
+with measure:
+    st.subheader("Measure", anchor=False)
+    frame.picture("home_measure.jpg", "A coffee leaf with its lesions marked")
+    st.write("Teach a few classes. Get a percentage, an area or a count, for one photo or a thousand.")
+    st.page_link(frame.MEASURE_PAGE, label="**Measure areas and counts**", icon=":material/arrow_forward:")
 
 frame.keep_up(message, places)

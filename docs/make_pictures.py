@@ -6,9 +6,12 @@ import numpy as np
 from PIL import Image
 
 import segcore
-from benchmarks.driver import CHROMATICITY, KMEANS, ROOT, Visit, chromium, serve
-from seglab.render import pictures
+from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE, ROOT, Visit, chromium, serve
+from seglab.render import overlays, pictures
+from seglab.state import measuring
 from seglab.state.samples import opening_marks, sample
+from seglab.state.session import Session
+from seglab.state.state import first_state
 from seglab.ui.assets import FRONTEND
 
 SIDE, GAP = 360, 8
@@ -39,10 +42,17 @@ def home_pictures() -> None:
     heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[-1]], clusters.runs, photo.visible)
     strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)
 
+    session = Session(first_state(), "measure")
+    rgb = segcore.read_photo(session.source.open()).reduced(3 * SIDE).rgb
+    leaf = Image.open(io.BytesIO(overlays.thumbnail(rgb, measuring.measured(session)[1])))
+    sheet = Image.new("RGB", (3 * SIDE, 2 * SIDE), "#10141c")
+    sheet.paste(leaf, (0, SIDE - leaf.height // 2))
+    sheet.save(FRONTEND / "home_measure.jpg", quality=82)
+
 
 def screenshots() -> None:
     with serve() as server, chromium() as browser:
-        for name, path in (("chromaticity", CHROMATICITY), ("kmeans", KMEANS)):
+        for name, path in (("chromaticity", CHROMATICITY), ("kmeans", KMEANS), ("measure", MEASURE)):
             visit = Visit(browser, server.url).open(path).settle(1500)
             visit.page.screenshot(path=ROOT / "docs" / "images" / f"{name}.jpg", quality=88)
 

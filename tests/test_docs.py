@@ -38,7 +38,7 @@ def test_keyword_only_options_stand_after_a_star():
             parameters = inspect.signature(getattr(segcore, name)).parameters.values()
             keywords = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
             wrong |= {name} if keywords & set(re.findall(r"\w+", before_star)) else set()
-    assert wrong <= {"measure_regions"}
+    assert not wrong
 
 
 def test_the_examples_run(tmp_path, monkeypatch):
@@ -49,6 +49,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
     names = {}
     run_examples("docs/api.md", names)
     assert names["regions"].areas[0] > 5000 and names["score"].iou > 0.7
+    assert names["objects"].max() == 1
     assert (names["reference"] == hand * 255).all()
     assert (names["mask"] == names["gaussian"].mask(names["photo"])).all()
 

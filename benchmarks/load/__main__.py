@@ -8,12 +8,14 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.driver import chromium
-from benchmarks.load import extremes
+from benchmarks.load import extremes, measuring
 from benchmarks.load.bench import Photos
 from benchmarks.load.classroom import whole_class
 from benchmarks.timing import photo_files, print_table
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (whole_class, *extremes.SCENARIOS)}
+SCENARIOS = {
+    scenario.__name__: scenario for scenario in (whole_class, *extremes.SCENARIOS, *measuring.SCENARIOS)
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
 parser.add_argument("photos", type=Path, nargs="+", help="photos, or folders of JPEGs")

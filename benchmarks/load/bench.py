@@ -79,7 +79,9 @@ def mask_of(visit: Visit) -> np.ndarray:
 
 def start_batch(visit: Visit, files: Iterable[Path]) -> None:
     """With the k-means page's settings. From here on the visitor does not wait."""
-    visit.press("Measure").choose("Method", "Each photo's own skin clusters").press("Many photos").hurried = True
+    visit.press("Measure").choose("Method", "Each photo's own skin clusters").press(
+        "Many photos"
+    ).hurried = True
     visit.upload(*files, to="Add photos")
 
 

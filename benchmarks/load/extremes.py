@@ -111,7 +111,10 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
         visit.upload(("specks.png", _encoded(specks, "PNG"))).drag((0.01, 0.01), (0.04, 0.05))
         began = time.perf_counter()
         visit.press("Measure").choose("Method", "Parametric").press("Objects and scale")
-        yield "Objects of a photo of specks", f"{time.perf_counter() - began:.1f} s, peak {memory(server):.0f} MB"
+        yield (
+            "Objects of a photo of specks",
+            f"{time.perf_counter() - began:.1f} s, peak {memory(server):.0f} MB",
+        )
 
 
 def noise(browser: Browser, photos: Photos) -> Rows:

@@ -70,6 +70,22 @@ class Plan:
         return None, f"No scale: it was set on a photo of {long} x {short} pixels, and this is another size."
 
 
+def require_answer(settings: MeasureSettings, way: object) -> None:
+    """A class that has no patches is never found, which would read as an answer of 0."""
+    needed = {*settings.measured, *(settings.among if settings.answer == "percent" else ())}
+    if not settings.measured:
+        raise InputError("Choose a class to measure.")
+    if isinstance(way, Classes) and (untaught := needed - set(way.taught)):
+        raise InputError(f"{settings.classes[min(untaught)]} has no patches yet. Choose it and draw one.")
+
+
+def checked_settings(work: Work) -> MeasureSettings:
+    """For a batch, which must not start unless it can answer."""
+    settings, page = settings_of(work), work.pages.get("measure")
+    require_answer(settings, page and page.models.get(settings.method))
+    return settings
+
+
 def settings_of(work: Work) -> MeasureSettings:
     """Raises `InputError` if the work cannot measure. With no Measure page, it goes by its fitted colors."""
     if (page := work.pages.get("measure")) is None:

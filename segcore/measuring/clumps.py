@@ -1,8 +1,7 @@
 """Parts one clump of touching objects.
 
-It is cut at every neck, pieces are joined again where they look like one object, and those that still look
-like two are cut straight across. The judge is how near a shape is to an ellipse, of any length or angle,
-which follows from six sums over its pixels.
+It is cut at every neck, and pieces are joined again where they look like one object. Those that still look
+like two are cut straight across, and in a heap the borders are then moved to make the best ovals.
 """
 
 import heapq
@@ -11,6 +10,9 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
+from segcore.measuring import ovals
+from segcore.measuring.ovals import LEAST_PIXELS, moments, ovalness
+
 WHOLE = 0.98  # the `ovalness` from which a shape is one object
 HEAP = 0.96  # the pieces' mean from which they are objects, and not the lobes of one
 ALIKE = 0.3  # and their least ratio of areas
@@ -18,9 +20,8 @@ MOST_LOBES = 9
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
 SIZE_PULL = 0.12  # in a heap, what that falls by for a union twice as large as usual
-FRAGMENT = 0.45  # in a heap, the area against the usual under which a piece may be part of its neighbor
-LEAST_PIXELS = 10
-_TURNS = np.linspace(0, np.pi, 24, endpoint=False)
+FRAGMENT = 0.3  # in a heap, the area against the usual under which a piece may be part of its neighbor
+TIDY = 0.975  # the `ovalness` from which a piece in a heap needs no better border
 
 Gain = Callable[[float], float]  # from a union's area
 
@@ -38,32 +39,8 @@ def split_clump(clump: np.ndarray) -> np.ndarray:
     return max(map(_split, shapes), key=_mean_ovalness)
 
 
-def _terms(y: np.ndarray, x: np.ndarray) -> np.ndarray:
-    return np.stack([np.ones(len(y)), y, x, y * y, x * x, x * y], axis=1)
-
-
-def moments(labels: np.ndarray, count: int) -> np.ndarray:
-    """(count + 1, 6): each label's sums of 1, y, x, yy, xx and xy."""
-    y, x = np.nonzero(labels)
-    return np.stack([np.bincount(labels[y, x], term, count + 1) for term in _terms(y, x).T], axis=1)
-
-
-def ovalness(sums: np.ndarray) -> np.ndarray:
-    """Area over that of the ellipse with the same moments: 1 for any ellipse, 0.89 for two touching disks."""
-    area, y, x, yy, xx, xy = sums.T
-    down, across = yy / area - (y / area) ** 2 + 1 / 12, xx / area - (x / area) ** 2 + 1 / 12
-    return area / (4 * np.pi * np.sqrt(down * across - (xy / area - x * y / area**2) ** 2))
-
-
-def _gain(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """How much more oval two pieces are than their union."""
-    both = first + second
-    return (ovalness(first) * first.T[0] + ovalness(second) * second.T[0]) / both.T[0] - ovalness(both)
-
-
 def _mean_ovalness(pieces: np.ndarray) -> float:
-    sums = moments(pieces, pieces.max())[1:]
-    return float(np.average(ovalness(sums), weights=sums[:, 0]))
+    return ovals.mean_ovalness(moments(pieces, pieces.max())[1:])
 
 
 def _split(clump: np.ndarray) -> np.ndarray:
@@ -79,7 +56,9 @@ def _split(clump: np.ndarray) -> np.ndarray:
     def needed(area: float) -> float:
         return GAIN - pull * min(max(np.log2(area / usual), -1), 0.6)
 
-    finer = _joined(_cut(pieces.copy(), needed), depth, needed, FRAGMENT * np.median(areas) * bool(pull))
+    finer = _joined(_cut(pieces.copy(), needed), depth, needed)
+    if pull:
+        finer = _joined(_cut(_tidied(finer, depth), needed), depth, needed, FRAGMENT * np.median(areas))
     sizes = np.bincount(finer.ravel())[1:]
     if len(areas) > MOST_LOBES or (_mean_ovalness(finer) >= HEAP and sizes.min() >= ALIKE * sizes.max()):
         return finer
@@ -91,19 +70,45 @@ def _cut(pieces: np.ndarray, needed: Gain) -> np.ndarray:
     waiting, count = list(scipy.ndimage.value_indices(pieces, ignore_value=0).values()), pieces.max()
     while waiting:
         y, x = waiting.pop()
-        terms, best, far = _terms(y - y.min(), x - x.min()), needed(len(y)), None
-        total = terms.sum(axis=0)
-        for turn in _TURNS if ovalness(total) < WHOLE else ():
-            along = y * np.sin(turn) + x * np.cos(turn)
-            steps = (along - along.min()).astype(int)
-            near = np.cumsum([np.bincount(steps, term) for term in terms.T], axis=1).T
-            fair = np.flatnonzero(np.minimum(near[:, 0], len(y) - near[:, 0]) > max(LEAST_PIXELS, len(y) / 6))
-            if len(fair) and (gains := _gain(near[fair], total - near[fair])).max() > best:
-                best, far = gains.max(), steps > fair[gains.argmax()]
-        if far is not None:
+        gain, far = ovals.best_cut(y, x) if ovalness(ovals.terms(y, x).sum(axis=0)) < WHOLE else (-1, y)
+        if gain > needed(len(y)):
             pieces[y[far], x[far]] = (count := count + 1)
             waiting += [(y[far], x[far]), (y[~far], x[~far])]
     return pieces
+
+
+def _tidied(pieces: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """Share each misshapen piece among its neighbors, or move its borders, if that makes better ovals."""
+    necks, sums = _necks(pieces, depth), moments(pieces, pieces.max())
+    pixels = {n: np.array(at) for n, at in scipy.ndimage.value_indices(pieces, ignore_value=0).items()}
+    for piece in sorted(pixels, key=lambda each: ovalness(sums[each])):
+        others = [other for other in necks[piece] if other in pixels]
+        if not others or ovalness(sums[piece]) >= TIDY:
+            continue
+        y, x = np.hstack([pixels[each] for each in (piece, *others)])
+        best, owners = ovals.mean_ovalness(sums[[piece, *others]]), pieces[y, x]
+        for members in (np.array([piece, *others]), np.array(others)):
+            settled = _settled(sums[members], y, x)
+            if settled and (score := ovals.mean_ovalness(settled[1])) > best:
+                best, owners = score, members[settled[0]]
+        pieces[y, x] = owners
+        for each in (piece, *others):
+            pixels[each] = np.array([y, x])[:, owners == each]
+            sums[each] = ovals.terms(*pixels[each]).sum(axis=0)
+        if not pixels[piece].size:
+            del pixels[piece]
+    return np.unique(pieces, return_inverse=True)[1].astype(np.int32)
+
+
+def _settled(sums: np.ndarray, y: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each pixel's ellipse, and their sums, after a few rounds as in k-means. None if one dwindles."""
+    terms = ovals.terms(y, x)
+    for _ in range(6):
+        nearest = ovals.nearest_oval(sums, y, x)
+        sums = (nearest == np.c_[range(len(sums))]) @ terms
+        if sums[:, 0].min() < LEAST_PIXELS:
+            return None
+    return nearest, sums
 
 
 def _necks(pieces: np.ndarray, depth: np.ndarray) -> dict[int, dict[int, float]]:
@@ -129,7 +134,7 @@ def _joined(pieces: np.ndarray, depth: np.ndarray, needed: Gain, lobe: float = 0
         is_wide = necks[a][b] > NARROW * min(peaks[a], peaks[b])
         if min(sums[a, 0], sums[b, 0]) < max(LEAST_PIXELS, lobe if is_wide else 0):
             return -1 - necks[a][b]
-        return float(_gain(sums[a], sums[b]) - needed(sums[a, 0] + sums[b, 0]))
+        return float(ovals.gain(sums[a], sums[b]) - needed(sums[a, 0] + sums[b, 0]))
 
     queue = sorted((merit(a, b), a, b) for a in necks for b in necks[a] if a < b)
     while queue and queue[0][0] < 0:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from segcore import checks
-from segcore.checks import InputError
 from segcore.classes.labelling import MAX_CLASSES
 from segcore.measuring.regions import Ruler
 
@@ -49,8 +48,6 @@ class MeasureSettings:
     @property
     def title(self) -> str:
         what, whole = (" + ".join(self.classes[i] for i in each) for each in (self.measured, self.among))
-        if not what:
-            raise InputError("Choose a class to measure.")
         endings = {"percent": f"% of {whole or 'the photo'}", "area": "area", "count": "count"}
         return f"{what}, {endings[self.answer]}"
 

@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 
 from segcore import checks
-from segcore.measuring.clumps import LEAST_PIXELS, split_clump
+from segcore.measuring.clumps import split_clump
+from segcore.measuring.ovals import LEAST_PIXELS
 from segcore.photo import resample
 
 EIGHT_WAYS = np.ones((3, 3), bool)

@@ -8,7 +8,7 @@ from functools import partial
 import segcore
 from segcore import InputError, Work
 from segcore.files import survey
-from segcore.files.plan import Plan
+from segcore.files.plan import Plan, checked_settings
 from segcore.files.reading.header import MAX_FILE_BYTES, check_file_size
 from segcore.measuring.references import pair_up
 from seglab.render import markup, overlays
@@ -61,7 +61,7 @@ def is_job(key: Hashable) -> bool:
 
 def _items(state: State) -> Iterator[Item]:
     work, files, results, task = measuring.fitted_work(state), state.batch, TempFile(), current_task()
-    _ = measuring.settings_of(state).in_force.title
+    checked_settings(work)
     pairs = pair_up(*([file.name for file in each] for each in (files, state.batch_references)))
     for done, file in enumerate(files):
         references = [state.batch_references[index] for index in pairs[done]]

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from segcore import InputError, MeasureSettings, Ruler
-from segcore.files.plan import Plan
+from segcore.files.plan import Plan, require_answer
 from segcore.measuring.measurement import Measurement
 from segcore.patches import CLASS_ROLES
 from seglab.render import markup, overlays, pictures
@@ -30,9 +30,7 @@ def number(value: float | None, settings: MeasureSettings, ruler: Ruler | None) 
 
 def _headline(session: Session, plan: Plan, result: Measurement) -> Markup:
     settings, (ruler, _) = plan.settings, plan.ruler(result.labels.shape)
-    needed = {*settings.measured, *(settings.among if settings.answer == "percent" else ())}
-    for each in sorted(needed - set(getattr(plan.way, "taught", needed))):
-        raise InputError(f"Choose {settings.classes[each]} and draw a patch on it.")
+    require_answer(settings, plan.way)
     if result.problem:
         raise InputError(result.problem)
     value = number(settings.value(result.areas, result.count, ruler), settings, ruler)

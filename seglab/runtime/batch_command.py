@@ -12,7 +12,7 @@ import click
 import segcore
 from segcore import InputError, Work
 from segcore.files import survey, workfile
-from segcore.files.plan import Plan, settings_of
+from segcore.files.plan import Plan, checked_settings, settings_of
 from segcore.files.reading.header import check_file_size
 from segcore.measuring.references import pair_up
 from segcore.threads import thread_count
@@ -41,7 +41,7 @@ def batch(work_file: Path, folder: Path, out: Path, references: Path | None, ove
     try:
         workfile.check_size(work_file.stat().st_size)
         work = segcore.open_work(work_file.read_bytes())
-        _ = settings_of(work).title
+        checked_settings(work)
         if not (paths := [path for path in _files(folder) if not path.samefile(work_file)]):
             raise InputError(f"There are no files in {folder}.")
         if not overwrite and (there := [name for name in _OUTPUTS if (out / name).exists()]):

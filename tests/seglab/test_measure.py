@@ -137,3 +137,9 @@ def test_the_command_writes_the_pages_files_and_overwrites_nothing(tmp_path):
     assert "--overwrite" in CliRunner().invoke(batch, arguments).output
     assert table((out / "photos.csv").read_bytes()) == rows
     assert CliRunner().invoke(batch, [*arguments, "--overwrite"]).exit_code == 0
+
+
+def test_a_class_with_no_patches_gives_no_answer():
+    user = with_batch(taught().do("choose_job", value="Disease severity"), a=encoded(PIXELS))
+    with pytest.raises(segcore.InputError, match="Lesion has no patches"):
+        user.download("batch_photos")

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import segcore
 from segcore.files.documents import to_json
-from seglab.state import actions, library, samples, state
+from seglab.state import actions, library, measure_actions, samples, state
 from tests.plain import encoded, scene
 from tests.user import User, rectangle, sent
 
@@ -23,7 +23,12 @@ SMALL, OTHER = rectangle(25, 25, 30, 30), rectangle(2, 2, 9, 9)
 
 def test_an_action_counts_once_however_often_it_is_sent():
     user = User().draw(SMALL).draw(OTHER)
-    undo = {"do": "undo", "photo": user.session.page.photo, "number": user.state.actions + 1}
+    undo = {
+        "do": "undo",
+        "page": user.page,
+        "photo": user.session.page.photo,
+        "number": user.state.actions + 1,
+    }
     assert len(actions.apply(actions.apply(user.state, [undo]), [undo]).marks(undo["photo"]).patches) == 2
 
 
@@ -145,16 +150,16 @@ def test_what_a_released_version_stored_in_the_browser_still_opens():
     assert restored.work.pages["kmeans"].notes == "pending" and len(restored.marks(DIGESTS[0]).patches) == 2
 
 
+def with_line(user, x, length):
+    user.state = measure_actions.lay_line(user.state, user.session.page.photo, ((0, 0), (x, 4)))
+    return user.do("set_length", shape=[9, 9], value=length)
+
+
 def test_lengths_as_people_type_them():
     texts = ("2,5", " 2.5 ", "0,125", "1000")
-    assert [actions.parse_length(text) for text in texts] == [2.5, 2.5, 0.125, 1000]
+    assert [measure_actions.parse_number(text) for text in texts] == [2.5, 2.5, 0.125, 1000]
     for text in ("1,000", "2 cm", "1,000.5"):
-        user = (
-            User()
-            .do("lay_line", value=[[0, 0], [3, 4]])
-            .do("set_length", value="7")
-            .do("set_length", value=text)
-        )
+        user = with_line(User(), 3, "7").do("set_length", shape=[9, 9], value=text)
         assert text in user.errors[0] and user.session.marks.ruler is None
 
 
@@ -208,9 +213,7 @@ class SavingAndOpening(RuleBasedStateMachine):
     @rule(x=some.integers(1, 50), selected=some.booleans())
     def click(self, x, selected):
         self.user.do("correct", value=[x, 9], selected=selected).do("pick_pixel", value=[x, 3])
-        self.user.do("lay_line", value=[[0, 0], [x, 1]]).do("set_length", value=f"{x},5").do(
-            "set_unit", value="cm"
-        )
+        with_line(self.user, x, f"{x},5").do("set_unit", value="cm")
 
     @rule(text=some.text(max_size=9))
     def write(self, text):
