@@ -57,12 +57,12 @@ def _split(clump: np.ndarray) -> np.ndarray:
         return GAIN - pull * min(max(np.log2(area / usual), -1), 0.6)
 
     finer = _joined(_cut(pieces.copy(), needed), depth, needed)
-    if pull:
-        finer = _joined(_cut(_tidied(finer, depth), needed), depth, needed, FRAGMENT * np.median(areas))
     sizes = np.bincount(finer.ravel())[1:]
-    if len(areas) > MOST_LOBES or (_mean_ovalness(finer) >= HEAP and sizes.min() >= ALIKE * sizes.max()):
+    if len(areas) <= MOST_LOBES and (_mean_ovalness(finer) < HEAP or sizes.min() < ALIKE * sizes.max()):
+        return _joined(pieces, depth, lambda _: GAIN, np.inf)
+    if not pull:
         return finer
-    return _joined(pieces, depth, lambda _: GAIN, np.inf)
+    return _joined(_cut(_tidied(finer, depth), needed), depth, needed, FRAGMENT * np.median(areas))
 
 
 def _cut(pieces: np.ndarray, needed: Gain) -> np.ndarray:
