@@ -6,6 +6,7 @@ like two are cut straight across, and in a heap the borders are then moved to ma
 
 import heapq
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
@@ -17,6 +18,8 @@ WHOLE = 0.98  # the `ovalness` from which a shape is one object
 HEAP = 0.96  # the pieces' mean from which they are objects, and not the lobes of one
 ALIKE = 0.3  # and their least ratio of areas
 MOST_LOBES = 9
+RAGGED = 0.9  # under this mean, even many pieces are no heap
+FEW_HILLS, FUZZ = 30, 3.5
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
 SIZE_PULL = 0.12  # in a heap, what that falls by for a union twice as large as usual
@@ -26,30 +29,58 @@ TIDY = 0.975  # the `ovalness` from which a piece in a heap needs no better bord
 Gain = Callable[[float], float]  # from a union's area
 
 
-def split_clump(clump: np.ndarray) -> np.ndarray:
-    """Numbers from 1 for the pieces of a bool (h, w) with an empty border. They may cover its pinholes."""
+@dataclass(frozen=True, eq=False)
+class Hills:
+    """A bool (h, w) clump with an empty border, its distance from the edge, and that distance's tops."""
+
+    clump: np.ndarray
+    depth: np.ndarray
+    tops: np.ndarray
+    count: int
+
+    @classmethod
+    def of(cls, clump: np.ndarray) -> "Hills":
+        depth = scipy.ndimage.gaussian_filter(scipy.ndimage.distance_transform_edt(clump), 0.7)
+        is_top = clump & (depth == scipy.ndimage.maximum_filter(depth, 3))
+        return cls(clump, depth, *scipy.ndimage.label(is_top, np.ones((3, 3))))
+
+    @property
+    def is_fuzzy(self) -> bool:
+        """Whether most hills are mere roughness on something far thicker."""
+        heights = np.zeros(self.count + 1)
+        heights[self.tops[self.tops > 0]] = self.depth[self.tops > 0]
+        return self.count > FEW_HILLS and heights.max() > FUZZ * np.median(heights[1:])
+
+
+def readings(clump: np.ndarray) -> list[np.ndarray]:
+    """A hole may be a highlight or a gap between objects. There is no reading if the clump is one oval."""
     holes, count = scipy.ndimage.label(~clump)
-    sums = moments(holes, count)[2:]  # 1 is the outside
-    # A hole may be a highlight or a gap between objects. The reading that gives the best ovals wins.
-    is_round = (ovalness(sums) > 0.9) & (sums[:, 0] < 0.05 * clump.sum())
-    readings = dict.fromkeys(map(tuple, (is_round | (sums[:, 0] < 4), sums[:, 0] < 4, sums[:, 0] < 0)))
-    shapes = [np.array([True, False, *filled])[holes] for filled in readings]
-    if ovalness(moments(shapes[0], 1)[1]) >= WHOLE:
-        return clump.astype(np.int32)
-    return max(map(_split, shapes), key=_mean_ovalness)
+    sums = moments(holes * (holes > 1), count)[2:]  # 1 is the outside
+    is_tiny, is_round = sums[:, 0] < 4, (ovalness(sums) > 0.9) & (sums[:, 0] < 0.05 * clump.sum())
+    fillings = dict.fromkeys(map(tuple, (is_round | is_tiny, is_tiny, sums[:, 0] < 0)))
+    shapes = [np.array([True, False, *filled])[holes] for filled in fillings]
+    return shapes if clump.any() and ovalness(moments(shapes[0], 1)[1]) < WHOLE else []
+
+
+def split_clump(readings: list[Hills]) -> np.ndarray:
+    """Numbers from 1 for the pieces, in the reading that gives the best ovals."""
+    return _refined(*max(map(_at_necks, readings), key=lambda each: _mean_ovalness(each[0])))
 
 
 def _mean_ovalness(pieces: np.ndarray) -> float:
     return ovals.mean_ovalness(moments(pieces, pieces.max())[1:])
 
 
-def _split(clump: np.ndarray) -> np.ndarray:
+def _at_necks(hills: Hills) -> tuple[np.ndarray, np.ndarray]:
     from skimage.segmentation import watershed  # slow to import, and not needed by the main flow
 
-    depth = scipy.ndimage.gaussian_filter(scipy.ndimage.distance_transform_edt(clump), 0.7)
-    tops, _ = scipy.ndimage.label(clump & (depth == scipy.ndimage.maximum_filter(depth, 3)), np.ones((3, 3)))
-    basins = np.maximum(watershed(-depth, tops, mask=clump, connectivity=2), clump)
-    pieces = _joined(basins, depth, lambda _: GAIN)
+    basins = np.maximum(watershed(-hills.depth, hills.tops, mask=hills.clump, connectivity=2), hills.clump)
+    return _joined(basins, hills.depth, lambda _: GAIN), hills.depth
+
+
+def _refined(pieces: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    if _mean_ovalness(pieces) < RAGGED and pieces.max() > MOST_LOBES:
+        return _joined(pieces, depth, lambda _: GAIN, np.inf)
     areas = np.bincount(pieces.ravel())[1:]
     usual, pull = 1.45 * np.median(areas), SIZE_PULL * (len(areas) > 3)  # between one object and two
 

@@ -70,9 +70,10 @@ def measure(
     for each in settings.measured:
         mask |= labels == each
     try:
-        numbers = split_objects(mask, min_area=min_area, touching=settings.split)
+        numbers = split_objects(mask, min_area=min_area, touching=settings.parts_objects)
     except InputError as error:
         return Measurement(RunLengths.of(labels), doubt, problem=str(error))
+    del mask
     for edit in edits:
         apply_edit(numbers, labels, edit)
     if edits:

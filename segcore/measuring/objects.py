@@ -6,8 +6,9 @@ import numpy as np
 import scipy
 
 from segcore.measuring.regions import label_sums
+from segcore.measuring.splitting import count_pixels
 from segcore.photo import Photo
-from segcore.threads import frozen, kernel
+from segcore.threads import frozen, kernel, slices
 
 PINHOLE = 0.04  # of its object's area; a larger hole is real
 _TURNS = np.linspace(0, np.pi, 90, endpoint=False)
@@ -52,13 +53,13 @@ def measure_objects(photo: Photo, numbers: np.ndarray, classes: np.ndarray, left
 
 
 def _fill_pinholes(box: np.ndarray, number: int) -> None:
-    own = box == number
-    holes, count = scipy.ndimage.label(np.pad(~own, 1, constant_values=True))
+    holes, count = scipy.ndimage.label(np.pad(box != number, 1, constant_values=True))
     if count > 1:
-        inner = holes[1:-1, 1:-1]
-        is_small = np.bincount(inner[inner > 1], minlength=count + 1) < PINHOLE * np.count_nonzero(own)
+        areas = count_pixels(holes, count)
+        is_small = areas < PINHOLE * (holes.size - areas.sum())
         is_small[:2] = False  # the object, and the outside
-        box[is_small[inner] & (box == 0)] = number
+        for rows in slices(len(box), 256):
+            box[rows][is_small[holes[1:-1, 1:-1][rows]] & (box[rows] == 0)] = number
 
 
 @kernel

@@ -17,7 +17,7 @@ class MeasureSettings:
     answer: str = "percent"
     measured: tuple[int, ...] = (2,)  # the classes that the answer, and the objects, are of
     among: tuple[int, ...] = (1, 2)  # what a percentage is of; none stands for the photo
-    split: bool = True
+    split: bool | None = None  # touching objects; None does so for an area or a count
     method: str = "classes"
     scale_photo: str = ""  # its ruler serves the photos of `scale_shape` that have none
     scale_shape: tuple[int, int] = (0, 0)
@@ -44,6 +44,10 @@ class MeasureSettings:
             return self
         roles = {name: min(each, 1) for name, each in self.reference_classes.items()}
         return replace(self, classes=("Background", "Mask"), measured=(1,), among=(), reference_classes=roles)
+
+    @property
+    def parts_objects(self) -> bool:
+        return self.answer != "percent" if self.split is None else self.split
 
     @property
     def title(self) -> str:

@@ -91,7 +91,9 @@ def objects(session: Session) -> None:
         options = controls.menu(
             "Options",
             "tune",
-            controls.checkbox("Part touching objects", session.setting("split"), session.settings.split),
+            controls.checkbox(
+                "Part touching objects", session.setting("split"), session.settings.parts_objects
+            ),
             controls.number(
                 "Smallest object on this photo, px", least, session.marks.min_area or "", 1, MAX_PIXELS
             ),

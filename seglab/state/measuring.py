@@ -16,7 +16,7 @@ from seglab.state.photos import Source
 from seglab.state.session import Session
 from seglab.state.state import State
 
-BYTES_PER_PIXEL = 9
+BYTES_PER_PIXEL = {False: 6, True: 11}  # without and with objects
 
 
 def settings_of(state: State) -> MeasureSettings:
@@ -89,11 +89,11 @@ def models(state: State) -> dict[str, Model | Classes]:
 def measuring(source: Source, plan: Plan, with_objects: bool = True) -> Iterator[tuple[Photo, Measurement]]:
     """A turn with the full-size photo."""
     if isinstance(plan.way, Classes):
-        with source.full_size("Measuring", BYTES_PER_PIXEL) as photo:
+        with source.full_size("Measuring", BYTES_PER_PIXEL[with_objects]) as photo:
             yield photo, plan.measure(photo, *plan.classify(photo), with_objects)
     else:
-        with results.masked(source, plan.way, "Measuring", BYTES_PER_PIXEL) as (photo, mask):
-            yield photo, plan.measure(photo, mask.astype("uint8"), None, with_objects)
+        with results.masked(source, plan.way, "Measuring", BYTES_PER_PIXEL[with_objects]) as (photo, mask):
+            yield photo, plan.measure(photo, mask.view("uint8"), None, with_objects)
 
 
 def measured(session: Session, with_objects: bool = True) -> tuple[Plan, Measurement]:
@@ -106,6 +106,6 @@ def measured(session: Session, with_objects: bool = True) -> tuple[Plan, Measure
             return result
 
     settings, marks = plan.settings, plan.marks
-    key = source.key, plan.way, marks.strokes, marks.min_area, settings.measured, settings.split
+    key = source.key, plan.way, marks.strokes, marks.min_area, settings.measured, settings.parts_objects
     whole = cache.find(("measurement", key, True))
     return plan, whole or cache.remember(("measurement", key, with_objects), compute)
