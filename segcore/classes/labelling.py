@@ -67,13 +67,10 @@ class Classes:
         support = unclear * support + (1 - unclear) * _halfway(table, small, inner, near)
         if marks is not None and len(self.taught) == 2 and unclear:
             support += unclear * OUTLINE_PULL * self._outline(photo, marks, small.shape)
-        labels, rgb = np.empty(photo.shape, np.uint8), frozen(photo.rgb)
-        given = (
-            frozen(table.reshape(-1)),
-            frozen(np.moveaxis(support, 0, -1)),
-            np.array(self.taught, np.uint8),
-        )
-        in_bands(lambda rows: _judge(rgb, *given, rows.start, rows.stop, labels), *photo.shape)
+        labels, rgb = np.empty(photo.shape, np.uint8), frozen(photo.rgb).reshape(len(photo.rgb), -1)
+        given = frozen(table.ravel()), _winners(frozen(table.ravel())), frozen(np.moveaxis(support, 0, -1))
+        taught = np.array(self.taught, np.uint8)
+        in_bands(lambda rows: _judge(rgb, *given, taught, rows.start, rows.stop, labels), *photo.shape)
         if marks is not None:
             np.copyto(labels, marks, casting="unsafe", where=marks != UNMARKED)
         return photo.hide(labels, 0), doubt
@@ -168,9 +165,36 @@ def checked_marks(marks: object, photo: Photo) -> np.ndarray:
 
 
 @rough_kernel
+def _winners(table: np.ndarray) -> np.ndarray:
+    """The best class of each color in a flattened table."""
+    winners, k = np.zeros(64**3, np.uint8), len(table) // 64**3
+    for cell in range(len(winners)):
+        for i in range(1, k):
+            if table[cell * k + i] > table[cell * k + winners[cell]]:
+                winners[cell] = i
+    return winners
+
+
+@rough_kernel
+def _support_along(support: np.ndarray, row: float, line: np.ndarray, favored: np.ndarray) -> None:
+    """Interpolate one row into `line`, whose ends repeat, and set a bit in `favored` for each best class."""
+    rows, columns, k = support.shape
+    row = min(max(row, 0.0), rows - 1.0)
+    above, below, down = int(row), min(int(row) + 1, rows - 1), np.float32(row - int(row))
+    for place in range(columns + 2):
+        column, best, bits = min(max(place - 1, 0), columns - 1), np.float32(-1e30), 0
+        for i in range(k):
+            value = support[above, column, i] + down * (support[below, column, i] - support[above, column, i])
+            bits = 1 << i if value > best else bits | (value == best) << i
+            line[place, i], best = value, max(best, value)
+        favored[place] = bits
+
+
+@rough_kernel
 def _judge(
     rgb: np.ndarray,
     table: np.ndarray,
+    winners: np.ndarray,
     support: np.ndarray,
     taught: np.ndarray,
     top: int,
@@ -180,26 +204,23 @@ def _judge(
     """Fill rows `top` to `bottom` with the class of the best score plus support, which is interpolated."""
     height, width = labels.shape
     rows, columns, k = support.shape
-    line = np.empty((columns + 1) * k, np.float32)
+    line, favored = np.empty((columns + 2, k), np.float32), np.empty(columns + 2, np.int64)
+    cells, places = np.empty(width, np.uint32), np.empty(width, np.uint32)
+    for x in range(width):
+        places[x] = (x + 0.5) * columns / width + 0.5
     for y in range(top, bottom):
-        row = min(max((y + 0.5) * rows / height - 0.5, 0.0), rows - 1.0)
-        above, down = int(row), np.float32(row - int(row))
-        for column in range(columns + 1):
-            for i in range(k):
-                a = support[above, min(column, columns - 1), i]
-                b = support[min(above + 1, rows - 1), min(column, columns - 1), i]
-                line[column * k + i] = a + down * (b - a)
-        step, size = np.float32(columns / width), np.uint64(k)
+        _support_along(support, (y + 0.5) * rows / height - 0.5, line, favored)
+        colors, out = rgb[y], labels[y]
         for x in range(width):
-            place = max(np.float32(x + 0.5) * step - np.float32(0.5), np.float32(0))
-            left, across = np.uint64(place) * size, place - np.floor(place)
-            cell = (rgb[y, x, 0] >> 2) << 12 | (rgb[y, x, 1] >> 2) << 6 | rgb[y, x, 2] >> 2
-            first, best, winner = np.uint64(cell) * size, np.float32(-1e30), np.uint64(0)
-            for j in range(size):
-                at = np.uint64(j)
-                score = (
-                    table[first + at] + line[left + at] + across * (line[left + size + at] - line[left + at])
-                )
-                if score > best:
-                    best, winner = score, at
-            labels[y, x] = taught[winner]
+            cells[x] = (colors[3 * x] >> 2) << 12 | (colors[3 * x + 1] >> 2) << 6 | colors[3 * x + 2] >> 2
+        for x in range(width):
+            left, winner = places[x], winners[cells[x]]
+            if not (favored[left] & favored[left + np.uint32(1)]) >> winner & 1:  # color and support differ
+                across, best = (x + 0.5) * columns / width + 0.5 - left, -1e30
+                for i in range(k):
+                    score = (
+                        table[cells[x] * k + i] + line[left, i] + across * (line[left + 1, i] - line[left, i])
+                    )
+                    if score > best:
+                        best, winner = score, np.uint8(i)
+            out[x] = taught[winner]

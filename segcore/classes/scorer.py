@@ -49,11 +49,14 @@ class Scorer:
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             weights = flat.reshape(k, -1)
-            chances = softmax(weights.astype(np.float32) @ terms)
+            # Not @: its BLAS threads and the optimizer's would spin against each other, ten times slower.
+            chances = softmax(np.einsum("kt,tn->kn", weights.astype(np.float32), terms))
             right = (1 - WRONG_MARKS) * chances[own]
             likelihood = right + WRONG_MARKS / k
             chances[own] -= 1
-            slope = (chances * (shares * right / likelihood)) @ terms.T + penalties * weights
+            slope = (
+                np.einsum("kn,tn->kt", chances * (shares * right / likelihood), terms) + penalties * weights
+            )
             return (penalties * weights**2).sum() / 2 - shares @ np.log(likelihood), slope.ravel()
 
         start, limits = np.zeros(k * len(terms)), {"maxiter": 60, "ftol": 1e-5}

@@ -38,6 +38,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
     warmup.start_compiling(warmup.FIRST)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     # Before any thread: two that import a package and its submodule at once can each get half of it.
     importlib.import_module("segcore")
     for work in (_warm_up, _tidy_for_good, _open_browser):
