@@ -74,7 +74,8 @@ def fill(kind: tuple[bool, str]) -> str:
 
 
 def _kind(shape: Shape) -> tuple[bool, str]:
-    return {paint(kind, 1)[:-2]: kind for kind in COLORS}[shape["stroke"].rpartition(" ")[0] + " "]
+    """A box for cropping has a color of its own, and no role."""
+    return next((kind for kind in COLORS if shape["stroke"].startswith(paint(kind, 1)[:-2])), (False, ""))
 
 
 def to_line(shape: Shape, window: Window) -> tuple[tuple[float, float], tuple[float, float]] | None:

@@ -39,7 +39,7 @@ TAUGHT: dict[str, tuple[str, list[list[tuple[int, int, int, int]]]]] = {
     ),
     "coins": (
         "Object count",
-        [[(10, 170, 50, 235), (45, 5, 65, 30)], [(28, 52, 48, 76), (200, 110, 220, 130)]],
+        [[(10, 170, 50, 235), (45, 5, 65, 30)], [(28, 52, 48, 76), (189, 85, 209, 105)]],
     ),
     "candies": (
         "Object count",
