@@ -272,6 +272,11 @@ def _fill_planes(centroids: np.ndarray, planes: np.ndarray) -> None:
 
 
 @_rough_inner
+def _lead(plane: tuple[float, float, float, float], red: int, green: int, blue: int) -> float:
+    return plane[0] * np.float32(red) + plane[1] * np.float32(green) + plane[2] * np.float32(blue) + plane[3]
+
+
+@_rough_inner
 def _split(
     levels: np.ndarray,
     weights: np.ndarray,
@@ -285,34 +290,34 @@ def _split(
     Returns the cases that float32 cannot settle, as rows of (box, owner, rival).
     """
     doubtful, found = np.empty((len(contested) * len(planes), 3), np.uint32), 0
-    lead = np.empty(BOX, np.float32)
+    leads = np.empty(2 * BOX, np.float32)  # over any third candidates; the first half stands for none
+    for i in range(BOX):
+        leads[i] = 1
     for word in contested:
         box, candidates, owner = np.uint32(word >> 16), np.uint32(word >> 4 & 0xFFF), np.uint32(word & 15)
         rivals = np.uint32(candidates ^ 1 << owner)
         while rivals:
             j, rivals = LOWEST_BIT[rivals], np.uint32(rivals & (rivals - 1))
-            others = np.uint32(candidates ^ 1 << j)
-            for i in range(BOX):
-                lead[i] = 1
-            while others:
-                other, others = LOWEST_BIT[others], np.uint32(others & (others - 1))
-                r, g, b, offset = (
-                    planes[j, other, 0],
-                    planes[j, other, 1],
-                    planes[j, other, 2],
-                    planes[j, other, 3],
-                )
+            thirds, half = np.uint32(candidates ^ 1 << j ^ 1 << owner), np.uint64(0)
+            while thirds:
+                third, thirds = LOWEST_BIT[thirds], np.uint32(thirds & (thirds - 1))
+                plane = planes[j, third, 0], planes[j, third, 1], planes[j, third, 2], planes[j, third, 3]
                 for i in range(BOX):
-                    margin = r * np.float32(levels[box, i]) + g * np.float32(levels[box, BOX + i])
-                    lead[i] = min(lead[i], margin + b * np.float32(levels[box, 2 * BOX + i]) + offset)
+                    lead = _lead(plane, levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i])
+                    leads[BOX + i] = min(leads[BOX + i] if half else np.float32(1), lead)
+                half = np.uint64(BOX)
+            plane = planes[j, owner, 0], planes[j, owner, 1], planes[j, owner, 2], planes[j, owner, 3]
             red = green = blue = pixels = doubts = np.uint32(0)
             for i in range(BOX):
-                weight = weights[box, i] if lead[i] > 0 else np.uint32(0)
-                red = np.uint32(red + weight * levels[box, i])
-                green = np.uint32(green + weight * levels[box, BOX + i])
-                blue = np.uint32(blue + weight * levels[box, 2 * BOX + i])
-                pixels = np.uint32(pixels + weight)
-                doubts = np.uint32(doubts | (abs(lead[i]) <= COLOR_DOUBT))
+                r, g, b = levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i]
+                lead = min(leads[half + np.uint64(i)], _lead(plane, r, g, b))
+                weight = weights[box, i] if lead > 0 else np.uint32(0)
+                # NumPy's functions keep to 32 bits, where Numba's operators would widen every lane to 64.
+                red = np.add(red, np.multiply(weight, np.uint32(r)))
+                green = np.add(green, np.multiply(weight, np.uint32(g)))
+                blue = np.add(blue, np.multiply(weight, np.uint32(b)))
+                pixels = np.add(pixels, weight)
+                doubts = np.uint32(doubts | (abs(lead) <= COLOR_DOUBT))
             if doubts or totals[box // TILE, 3 * TILE + box % TILE] >= HEAVY:
                 doubtful[found, 0], doubtful[found, 1], doubtful[found, 2] = box, owner, j
                 found += 1
