@@ -1,12 +1,13 @@
-"""Time every feature through segcore and through the browser: `python -m benchmarks PHOTOS...`."""
+"""Time every feature through segcore, the command line and the browser: `python -m benchmarks PHOTOS...`."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks import browser, core, kmeans
+from benchmarks import browser, command, core, kmeans, tour
+from benchmarks.driver import chromium
 from benchmarks.timing import photo_files, resized
 
-PARTS = ("kmeans", "core", "browser")
+PARTS = ("kmeans", "core", "command", "browser", "tour")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("photos", type=Path, nargs="+", help="photos of about 12 MP, or folders of such JPEGs")
@@ -22,5 +23,10 @@ if "kmeans" in parts:
     kmeans.report("The assignment at 0.3 MP", small, options.sample)
 if "core" in parts:
     core.report({"0.3 MP": small, "Full size": large})
+if "command" in parts:
+    command.report({"0.3 MP": small, "Full size": large})
 if "browser" in parts:
     browser.report(small, large)
+if "tour" in parts:
+    with chromium() as driven:
+        tour.report(driven, {"0.3 MP": small[files[0].name], "Full size": large[files[0].name]})

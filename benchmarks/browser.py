@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -16,40 +15,13 @@ from playwright.sync_api import Browser, Locator
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS, SEGLAB, Visit, chromium, serve
 from benchmarks.proxy import proxy
-from benchmarks.timing import jpeg, ms, print_table, seconds
+from benchmarks.stopwatch import MASK, until_painted
+from benchmarks.timing import jpeg, ms, print_table
 
 BARE = (sys.executable, "-m", "streamlit", "run", "benchmarks/bare_app.py", "--server.address", "localhost")
 CAMERA = "--use-fake-device-for-media-stream=fps=30", "--use-fake-ui-for-media-stream"
-MASK, BARE_MASK, HEAT_MAP = ".viewer canvas", '[data-testid="stImage"] img', ".heatmaplayer image"
+BARE_MASK, HEAT_MAP = '[data-testid="stImage"] img', ".heatmaplayer image"
 REPEATS = 15
-
-# Resolves in the frame after `count` pictures that were not there before have loaded. The clock starts when
-# a slider moves, the mouse is released, or an upload's request ends. A canvas gets new `inputs` when painted.
-_WATCH = """([selector, count]) => {
-    const source = (e) =>
-        e.inputs ?? e.getAttribute("src") ?? e.getAttribute("href") ?? e.getAttribute("xlink:href");
-    const before = new Set([...document.querySelectorAll(selector)].map(source));
-    let start;
-    const begin = () => (start ??= performance.now());
-    addEventListener("pointerup", begin, { capture: true, once: true });
-    const slid = (event) => event.target.type === "range" && begin();
-    addEventListener("input", slid, { capture: true, once: true });
-    new PerformanceObserver((list) => {
-        for (const entry of list.getEntries())
-            if (entry.name.match(/upload_file|\\/files\\//)) start ??= entry.responseEnd;
-    }).observe({ type: "resource" });
-    window.painted = new Promise((done, fail) => {
-        setTimeout(() => fail(new Error("nothing was painted")), 60000);
-        const look = () => {
-            const fresh = [...document.querySelectorAll(selector)]
-                .filter((e) => source(e) && !before.has(source(e)) && e.complete !== false);
-            if (fresh.length < count) requestAnimationFrame(look);
-            else setTimeout(() => done((performance.now() - start) / 1000));
-        };
-        look();
-    });
-}"""
-
 
 # The bare app's input is hidden inside its handle.
 _HANDLE = """(input) => {
@@ -72,14 +44,6 @@ _COUNT_FRAMES = """(canvas) => {
     look();
     canvas.frameRate = () => (1000 * frames) / (performance.now() - began);
 }"""
-
-
-def until_painted(visit: Visit, act: Callable[[], object], selector: str, count: int = 1) -> float:
-    visit.page.evaluate(_WATCH, [selector, count])
-    act()
-    elapsed = float(visit.page.evaluate("window.painted"))
-    visit.settle(500)
-    return elapsed
 
 
 def slide(visit: Visit, label: str, step: int) -> None:
@@ -237,61 +201,6 @@ def _frame_rates(browser: Browser, photo: bytes) -> Iterator[list[object]]:
             visit.page.context.close()
 
 
-Timings = Iterator[tuple[str, float]]
-
-
-def _timed(act: Callable[..., object], *arguments: object, **options: object) -> float:
-    return max(0, seconds(partial(act, *arguments, **options), 1) - 0.08)  # less the quiet of `settle`
-
-
-def _downloading(visit: Visit, *labels: str) -> Timings:
-    return ((f"download {label}", seconds(partial(visit.download, label), 1)) for label in labels)
-
-
-def _exercise_tour(visit: Visit) -> Timings:
-    downloads = {"Solutions": ("Labels",), "Hand in": ("Report", "Figures (ZIP)", "Script", "Save work")}
-    for tab in visit.tabs[1:]:
-        yield tab, _timed(visit.press, tab)
-        yield from _downloading(visit, *downloads.get(tab, ()))
-        for view in visit.page.locator('[role=radiogroup][aria-label="View"] label').all_inner_texts()[1:]:
-            yield view, _timed(visit.press, view)
-            yield from _downloading(visit, *downloads.get(view, ()))
-            if view == "Edge-aware cut-out":
-                stroke = partial(visit.stroke, (0.05, 0.05), (0.15, 0.15))
-                yield "stroke to cut-out", until_painted(visit, stroke, MASK)
-                visit.press("Undo")
-
-
-def _measure_tour(visit: Visit, data: bytes) -> Timings:
-    """Every step of the tour that is on the Measure page."""
-    yield "Measure", _timed(visit.press, "Measure")
-    visit.choose("Photo", visit.page.locator("optgroup option").first.inner_text())
-    visit.press("Background").drag((0.03, 0.03), (0.15, 0.15)).press("Leaf").drag((0.4, 0.55), (0.5, 0.65))
-    yield "Measure: a stroke", _timed(visit.press("Lesion").drag, (0.7, 0.2), (0.75, 0.25))
-    yield "Objects", _timed(visit.press, "Objects and scale")
-    yield from _downloading(visit, "CSV", "Labels", "Cut-out")
-    files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
-    yield "Batch, per photo", _timed(visit.press("Many photos").upload, *files, to="Add photos") / len(files)
-    visit.press("Empty the batch").press("Teach").press("Clear")
-
-
-def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Timings:
-    """Each view and download once, until the script has finished or the file has arrived."""
-    for page, link in (("Chromaticity", "Chromaticity"), ("K-means", "Repetitive k-means")):
-        visit.press(link).page.locator(MASK).first.wait_for()
-        visit.upload(("photo.jpg", data + page.encode()))  # bytes that no cache has seen
-        if page == "Chromaticity":
-            visit.drag((0.4, 0.55), (0.5, 0.65))
-        elif second:
-            visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
-        steps = chain(
-            _downloading(visit, "Maps") if page == "K-means" else (),
-            _exercise_tour(visit),
-            _measure_tour(visit, data + link.encode()) if page == "K-means" else (),
-        )
-        yield from ((f"{page}: {name}", elapsed) for name, elapsed in steps)
-
-
 def report(small: Mapping[str, bytes], large: Mapping[str, bytes]) -> None:
     first_small, *_ = small.values()
     photos = list(large.values())
@@ -302,10 +211,3 @@ def report(small: Mapping[str, bytes], large: Mapping[str, bytes]) -> None:
         print_table(
             "Painted in the browser", ["Measure", "Frames a second"], _frame_rates(browser, photos[0])
         )
-        with serve() as server:
-            visits = (Visit(browser, server.url).open(KMEANS).settle(6000) for _ in range(2))
-            tours = [
-                dict(tour(visit, data)) for visit, data in zip(visits, (first_small, photos[0]), strict=True)
-            ]
-        times = ([name, *(ms(each[name]) for each in tours)] for name in tours[0])
-        print_table("Other features in the browser", ["Feature", "0.3 MP", "12 MP"], times)

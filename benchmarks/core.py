@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterator, Mapping
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import cv2
 import numpy as np
@@ -97,14 +97,14 @@ def report(sizes: Mapping[str, Mapping[str, bytes]]) -> None:
             ]
             for name in times[0]:
                 ours, peers = zip(*(each[name] for each in times), strict=True)
-                ratios = np.divide(peers, ours)
+                own, peer = geometric_mean(ours), geometric_mean(peers)  # so the ratio is the mean ratio too
                 yield [
                     name,
                     size,
-                    ms(median(ours)),
-                    ms(median(peers)),
-                    f"{geometric_mean(ratios):.2f}x",
-                    f"{ratios.min():.2f}x",
+                    ms(own),
+                    ms(peer),
+                    f"{peer / own:.2f}x",
+                    f"{min(np.divide(peers, ours)):.2f}x",
                 ]
 
     def features() -> Iterator[list[object]]:
@@ -113,7 +113,7 @@ def report(sizes: Mapping[str, Mapping[str, bytes]]) -> None:
             for files in sizes.values()
         ]
         for name in columns[0][0]:
-            yield [name, *(ms(median(each[name] for each in column)) for column in columns)]
+            yield [name, *(ms(geometric_mean(each[name] for each in column)) for column in columns)]
 
     print_table(
         "segcore beside its peers",

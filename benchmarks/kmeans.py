@@ -62,25 +62,20 @@ def _on_pixels(pixels: np.ndarray, results: list[segcore.Clusters]) -> tuple[flo
 
 
 def report(title: str, files: Mapping[str, bytes], sample: int) -> None:
+    def cells(ours: float, peer: float, *on_pixels: float) -> list[str]:
+        return [ms(ours), f"{peer:.2f} s", f"{peer / ours:.0f}x", *(f"{time:,.0f} s" for time in on_pixels)]
+
     def rows() -> Iterator[list[object]]:
-        ratios = []
+        times = []
         for name, data in files.items():
             pixels = segcore.read_photo(data).rgb
             ours, results = seconds(partial(assignment, pixels), 7), assignment(pixels)
             peer, agreed = _on_distinct_colors(pixels, results, sample)
-            ratios.append(peer / ours)
+            on_pixels = _on_pixels(pixels, results)
+            times.append((ours, peer, *on_pixels))
             size = f"{pixels.size / 3e6:.1f} MP, {len(results[0].photo.table):,} colors"
-            raw = [f"{time:,.0f} s" for time in _on_pixels(pixels, results)]
-            yield [
-                name,
-                size,
-                ms(ours),
-                f"{peer:.1f} s",
-                f"{ratios[-1]:.0f}x",
-                f"{agreed} of {3 * sample}",
-                *raw,
-            ]
-        yield ["geometric mean", "", "", "", f"{geometric_mean(ratios):.0f}x", "", "", ""]
+            yield [name, size, *cells(*times[-1]), f"{agreed} of {3 * sample}"]
+        yield ["geometric mean", "", *cells(*map(geometric_mean, zip(*times, strict=True))), ""]
 
     header = ["Photo", "Size", "segcore", f"scikit-learn, colors ({sample} of {RUNS} runs timed)", "Ratio"]
-    print_table(title, [*header, "Same steps", "scikit-learn, pixels", "OpenCV, pixels"], rows())
+    print_table(title, [*header, "scikit-learn, pixels", "OpenCV, pixels", "Same steps"], rows())

@@ -50,6 +50,10 @@ def ms(time_taken: float) -> str:
     return f"{time_taken * 1000:,.{int(time_taken < 0.01)}f} ms"
 
 
+def mean_of(scores: Sequence[float]) -> str:
+    return f"{np.mean(scores):.3f} ({len(scores)})" if scores else ""
+
+
 def print_table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     """Markdown, a row as soon as it is measured."""
     print(f"\n## {title}\n\n| {' | '.join(map(str, header))} |\n|{'---|' * len(header)}")

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from segcore.best import cut_out, find_skin
+from segcore.best.corrections import Correction
 from segcore.checks import InputError
 from segcore.chromaticity import Gaussian, Histogram
 from segcore.colors import ColorTable
@@ -121,22 +122,27 @@ class SkinClusters(Method):
     def title(self) -> str:
         return f"Skin, k = {self.clustering.k}"
 
-    def model(self, solutions: Solutions) -> Model:
-        return Model(solutions, self.threshold, solutions.suggested_skin if self.skin is None else self.skin)
+    def model(self, solutions: Solutions, photo: Photo) -> Model:
+        return Model(
+            solutions, self.threshold, solutions.suggest_skin(photo) if self.skin is None else self.skin
+        )
 
     def mask(self, photo: Photo) -> np.ndarray:
-        return self.model(self.clustering.run(photo.table).solutions).mask(photo)
+        return self.model(self.clustering.run(photo.table).solutions, photo).mask(photo)
 
 
 @dataclass(frozen=True)
 class FindSkin(Method):
-    corrections: tuple[tuple[int, int, bool], ...] = ()
+    corrections: tuple[Correction, ...] = ()
     title = "Skin finder"
 
     def mask(self, photo: Photo) -> np.ndarray:
         return find_skin(photo, corrections=self.corrections)
 
     def resized(self, old: Shape, new: Shape) -> Self:
-        clicks = self.corrections
-        moved = ((row * new[0] // old[0], column * new[1] // old[1], skin) for row, column, skin in clicks)
-        return replace(self, corrections=tuple(moved))
+        def moved(each: Correction) -> Correction:
+            if isinstance(each, Patch):
+                return each.resized(old, new)
+            return each[0] * new[0] // old[0], each[1] * new[1] // old[1], each[2]
+
+        return replace(self, corrections=tuple(map(moved, self.corrections)))

@@ -11,6 +11,7 @@ SPACES = ("rgb", "lab")
 # Lightness counts a quarter as much as color, and all three axes fit in a byte.
 _LAB_SCALE = np.array([0.25, 1.0, 1.0])
 _LAB_OFFSET = np.array([0.0, 128.0, 128.0])
+_OPPONENT_AXES = np.array([[0.34, 1, 0.25], [0.34, -1, 0.25], [0.34, 0, -0.5]], np.float32)
 
 
 def to_linear(rgb: np.ndarray) -> np.ndarray:
@@ -52,3 +53,11 @@ def into_space(colors: np.ndarray, space: str) -> np.ndarray:
 def out_of_space(points: np.ndarray, space: str) -> np.ndarray:
     """Points (..., 3) of a clustering space as float sRGB."""
     return points if space == "rgb" else lab_to_rgb((points - _LAB_OFFSET) / _LAB_SCALE)
+
+
+def log_opponent(rgb: np.ndarray, offset: float) -> np.ndarray:
+    """sRGB (..., 3) as float32 lightness, redness and yellowness, in which a change of light is a shift.
+
+    `offset` levels are added before the logarithm, which near black would only magnify noise.
+    """
+    return np.log(rgb.astype(np.float32) + np.float32(offset)) @ _OPPONENT_AXES

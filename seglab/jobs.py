@@ -76,7 +76,7 @@ def _read(visit: Visit, arrival: Arrival, job: Job) -> None:
             work = segcore.open_work(fetch(file.id).file.open().read())
         else:
             source = Source.arriving(file.name, file.id)
-            server.wait_for_kernels("colors")
+            server.wait_for_kernels()
             _ = source.preview
         _finish(visit, job, settle)
     except Exception as error:

@@ -10,7 +10,6 @@ from PIL import Image
 from playwright.sync_api import Browser
 
 import segcore
-from benchmarks.browser import tour
 from benchmarks.driver import CHROMATICITY, KMEANS, Visit
 from benchmarks.load.bench import (
     Photos,
@@ -23,6 +22,7 @@ from benchmarks.load.bench import (
     started,
 )
 from benchmarks.timing import seconds
+from benchmarks.tour import tour
 
 
 def _encoded(pixels: np.ndarray, kind: str) -> bytes:

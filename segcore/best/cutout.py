@@ -5,16 +5,13 @@ import scipy
 
 from segcore import checks
 from segcore.best import pieces
+from segcore.best.cells import cells_of, mark_cells
+from segcore.best.clues import object_clues
 from segcore.best.edges import follow_edges
-from segcore.best.evidence import Scene
-from segcore.best.patches import INSIDE, OUTSIDE, UNMARKED, mark_cells, seed_weights
-from segcore.best.superpixels import CELLS, find_superpixels, reduce_to_cells
+from segcore.best.fitted import fitted
 from segcore.checks import InputError
 from segcore.photo import Photo, adopt
 
-# A large photo gets more cells, so that its small objects and thin parts survive the reduction.
-LARGE_PHOTO = 1_000_000
-CELLS_WHEN_LARGE = 160_000
 # A marked piece at most this many cells long is cut out again, in a close-up.
 SMALL_PIECE = 16
 MOST_CLOSE_UPS = 3
@@ -51,8 +48,7 @@ def cut_out(
             "inside marks no pixel of the object. Draw a patch on a visible part of it, "
             "clear of the background patches."
         )
-    cells = CELLS_WHEN_LARGE if inside.size > LARGE_PHOTO else CELLS
-    mask, small_pieces = _segment(photo, inside, outside, cells)
+    mask, small_pieces = _segment(photo, inside, outside)
     for window in small_pieces[:MOST_CLOSE_UPS]:
         _redo_close_up(photo, inside, outside, window, mask)
     mask |= inside
@@ -74,16 +70,15 @@ def _keep_allowed(photo: Photo, mask: np.ndarray, outside: np.ndarray | None) ->
     return mask
 
 
-def _segment(
-    photo: Photo, inside: np.ndarray, outside: np.ndarray | None, cells: int
-) -> tuple[np.ndarray, list[Window]]:
-    """The mask, and the boxes of its marked pieces that are too small for this many cells."""
-    small = reduce_to_cells(photo, cells)
-    rgb, kinds = mark_cells(photo, small, inside, outside)
-    regions = find_superpixels(rgb, small.visible | (kinds != UNMARKED), kinds)
-    on_object, on_background = seed_weights(regions, kinds == INSIDE), seed_weights(regions, kinds == OUTSIDE)
-    coarse = regions.paint(Scene(regions).divide(on_object, on_background))
-    return follow_edges(photo, small, coarse), _small_pieces(coarse, kinds == INSIDE, photo.shape)
+def _segment(photo: Photo, inside: np.ndarray, outside: np.ndarray | None) -> tuple[np.ndarray, list[Window]]:
+    """The mask, and the boxes of its marked pieces that are small enough to gain from a close-up."""
+    cells = cells_of(photo)
+    rgb, on_object, on_background = mark_cells(photo, cells, inside, outside)
+    if not on_background.any() and (rgb[1:] == rgb[0]).all() and (rgb[0] == rgb[0, 0]).all():
+        return np.ones(photo.shape, bool), []  # in one flat color there is no outline to find
+    clues = object_clues(rgb, on_object, on_background)
+    odds = fitted("cut_out").log_odds(rgb, clues)
+    return follow_edges(photo, cells, odds), _small_pieces(odds > 0, on_object, photo.shape)
 
 
 def _small_pieces(coarse: np.ndarray, marked: np.ndarray, shape: tuple[int, int]) -> list[Window]:
@@ -111,7 +106,7 @@ def _redo_close_up(
     margin = max(span.stop - span.start for span in box) // 2
     window = _stretch(box[0], margin), _stretch(box[1], margin)
     crop = adopt(photo.rgb[window], photo.visible[window])
-    close_up, _ = _segment(crop, inside[window], None if outside is None else outside[window], CELLS // 2)
+    close_up, _ = _segment(crop, inside[window], None if outside is None else outside[window])
     rows, columns = (
         slice(span.start - around.start, span.stop - around.start)
         for span, around in zip(box, window, strict=True)

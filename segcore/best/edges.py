@@ -17,11 +17,12 @@ BLUR_SIGMA = 1.2  # in cells
 SETTLED = 0.01  # where the blurred mask is this near to 0 or 1, the coarse mask stands
 WELL_EXPLAINED = 0.5  # the share of the mask's variance that a fit must explain to be trusted
 MOST_TRUST = 0.85
-LEVEL = 0.38  # under a half, since an object's rim turns away from the light
+LEVEL = 0.4  # under a half, since an object's rim turns away from the light
 
 
-def follow_edges(photo: Photo, small: Photo, coarse: np.ndarray) -> np.ndarray:
-    """Enlarge `coarse`, a bool mask of the reduced copy `small`, to bool (h, w)."""
+def follow_edges(photo: Photo, small: Photo, odds: np.ndarray) -> np.ndarray:
+    """From the log odds of the cells `small`, a bool (h, w)."""
+    coarse = odds > 0
     blurred = scipy.ndimage.gaussian_filter(coarse.astype(np.float32), BLUR_SIGMA)
     if not small.opaque:
         # Hidden cells are no evidence of background.

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-LOG_OFFSET = 80  # levels added before the logarithm, which near black would only magnify noise
-# From log R, G and B to lightness, redness and yellowness.
-AXES = np.array([[0.34, 1, 0.25], [0.34, -1, 0.25], [0.34, 0, -0.5]], np.float32)
+from segcore.spaces import log_opponent
+
+LOG_OFFSET = 80
 BUMPS, BUMP_WIDTH = 12, 0.15  # around colors of each class; they let a class be of several colors
 SLOPE_PENALTY, BUMP_PENALTY = 1e-4, 1e-2
 WRONG_MARKS = 0.25  # the share of marked pixels expected to lie on another class
 
 
 def features(colors: np.ndarray) -> np.ndarray:
-    """(n, 3) sRGB as float32 (n, 3), in which a change of light is about a shift."""
-    return np.log(colors.astype(np.float32) + LOG_OFFSET) @ AXES
+    return log_opponent(colors, LOG_OFFSET)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

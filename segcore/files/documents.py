@@ -76,8 +76,10 @@ def _hints(kind: type) -> dict[str, Any]:
 
 
 def _likeliest(kinds: tuple[Any, ...], value: object) -> Any:
-    """Of several dataclasses, the one with most of these fields."""
-    if len(kinds := tuple(kind for kind in kinds if kind is not NoneType)) == 1:
+    """The tuple for a list, and of several dataclasses the one with most of these fields."""
+    kinds = tuple(kind for kind in kinds if kind is not NoneType)
+    kinds = tuple(kind for kind in kinds if (get_origin(kind) is tuple) == isinstance(value, list)) or kinds
+    if len(kinds) == 1:
         return kinds[0]
     names = set(value) if isinstance(value, dict) else set()
     return max(kinds, key=lambda kind: len(names & ({"cells"} if kind is Histogram else _hints(kind).keys())))

@@ -1,7 +1,9 @@
-"""Saved work of version 1, which held one page and no names."""
+"""Saved work of earlier versions. Version 1 held one page and no names."""
 
 from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from segcore import checks
 from segcore.checks import InputError
@@ -12,6 +14,7 @@ from segcore.kmeans.solutions import Solutions
 from segcore.measuring.regions import Ruler
 from segcore.model import Model
 from segcore.patches import Patch
+from segcore.spaces import rgb_to_lab
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def from_version_1(document: dict[str, Any]) -> Work:
     if isinstance(settings, KMeansSettings):
         if old.solutions is not None:
             chosen = old.marks[old.photo].skin if old.photo in marks else {}
-            skin = chosen.get(old.solutions.k, old.solutions.suggested_skin)
+            skin = chosen.get(old.solutions.k, _skin_by_color(old.solutions.swatches))
             models["kmeans"] = Model(old.solutions, settings.threshold, skin)
     elif old.gaussian and old.histogram:
         log10 = thresholds.log10_threshold
@@ -70,6 +73,31 @@ def from_version_1(document: dict[str, Any]) -> Work:
     # The marks were written in the order of the page's photos.
     photos = [digest for digest in dict.fromkeys([*marks, old.photo]) if digest]
     shown = photos.index(old.photo) if old.photo else 0
-    return Work(
-        old.page, {old.page: Page(settings, tuple(photos), shown, old.notes, models=models)}, {}, marks
-    )
+    page = Page(settings, tuple(photos), shown, old.notes, models=models)
+    return _with_skin_chosen(Work(old.page, {old.page: page}, {}, marks))
+
+
+def from_version_2(document: dict[str, Any]) -> Work:
+    return _with_skin_chosen(documents.read(Work, document))
+
+
+def _with_skin_chosen(work: Work) -> Work:
+    """Skin was suggested by another rule then. The saved clusters become a choice, to keep the mask."""
+    page = work.pages.get("kmeans")
+    model = page.models.get("kmeans") if page and page.photo else None
+    if not (page and isinstance(model, Model) and isinstance(model.fitted, Solutions)):
+        return work
+    marks, space = work.marks.get(page.photo, Marks()), model.fitted.space
+    skin = marks.skin | {space: {model.fitted.k: model.skin} | marks.skin.get(space, {})}
+    return replace(work, marks=work.marks | {page.photo: replace(marks, skin=skin)})
+
+
+def _skin_by_color(colors: np.ndarray) -> tuple[int, ...]:
+    """The clusters that version 1 suggested, and did not save, from their (k, 3) sRGB."""
+    lightness, a, b = rgb_to_lab(colors).T
+    hue, saturation = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 16)
+    plausible = (hue > -30) & (hue < 88) & (lightness > 12) & (saturation > 0.04) & (saturation < 0.9)
+    if not (plausible & (a > 2.5 + 0.3 * min(a.min(), 0))).any():
+        return ()
+    reddest = np.where(plausible, a, 0).argmax()
+    return tuple(np.flatnonzero(plausible & (a >= a[reddest] / 2) & (hue < hue[reddest] + 25)).tolist())

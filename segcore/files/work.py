@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from segcore import checks, methods
+from segcore.best.corrections import Click, Correction
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS
 from segcore.classes.labelling import Classes
@@ -112,7 +113,7 @@ class Marks:
     log10_threshold: float | None = None  # None follows the fitted Gaussian
     count_threshold: int = 0
     skin: dict[str, dict[int, tuple[int, ...]]] = field(default_factory=dict)  # by space and k, if chosen
-    corrections: tuple[tuple[int, int, bool], ...] = ()  # for `find_skin`
+    corrections: tuple[Correction, ...] = ()  # for `find_skin`
     ruler: Ruler | None = None
     pixel: tuple[int, int] | None = None  # the row and column to look into
     min_area: int | None = None  # of an object; None goes by the typical one
@@ -127,11 +128,20 @@ class Marks:
             for k, chosen in choices.items():
                 for cluster in chosen:
                     checks.integer("A skin cluster", cluster, 0, checks.integer("k", k, 2, MAX_K) - 1)
-        for row, column, *_ in (*self.corrections, self.pixel or (0, 0)):
+        for row, column, *_ in (*self.clicks, self.pixel or (0, 0)):
             checks.integer("row", row, 0, MAX_PIXELS)
             checks.integer("column", column, 0, MAX_PIXELS)
         if self.min_area is not None:
             checks.integer("The smallest object", self.min_area, 1, MAX_PIXELS)
+
+    @property
+    def clicks(self) -> list[Click]:
+        return [each for each in self.corrections if not isinstance(each, Patch)]
+
+    @property
+    def shapes(self) -> list[Patch]:
+        """The patches of every page."""
+        return [each for each in self.patches + self.strokes + self.corrections if isinstance(each, Patch)]
 
     def with_patches(self, patches: tuple[Patch, ...]) -> "Marks":
         """Thresholds last as long as the object patches that they were set for are all still there."""
@@ -221,10 +231,8 @@ class Work:
         for name, page in self.pages.items():
             checks.instance("settings", page.settings, PAGES[checks.choice("A page", name, PAGES)])
         pinned = [marks for page in self.pages.values() for pin in page.pins for marks in pin.marks.values()]
-        patches = [
-            patch for marks in (*self.marks.values(), *pinned) for patch in marks.patches + marks.strokes
-        ]
-        clicks = sum(len(marks.corrections) for marks in (*self.marks.values(), *pinned))
+        patches = [patch for marks in (*self.marks.values(), *pinned) for patch in marks.shapes]
+        clicks = sum(len(marks.clicks) for marks in (*self.marks.values(), *pinned))
         corners = [len(patch.points) for patch in patches if patch.shape == "polygon"]
         _check_limit("photos", len(self.names.keys() | self.marks.keys()), MAX_PHOTOS)
         _check_limit("patches and clicks", len(patches) + clicks, MAX_MARKS)

@@ -6,11 +6,11 @@ from typing import Any
 from segcore import checks
 from segcore.checks import InputError
 from segcore.files import documents
-from segcore.files.migration import from_version_1
+from segcore.files.migration import from_version_1, from_version_2
 from segcore.files.work import Work
 
 FORMAT = "seglab-work"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 20 * 2**20
 MAX_VALUES = 1_200_000  # parsed, a value takes up to 40 times the room that it does in the file
 
@@ -38,7 +38,9 @@ def open_work(data: bytes) -> Work:
             "Update the app to open it."
         )
     try:
-        return from_version_1(document) if version == 1 else documents.read(Work, document)
+        if version == 1:
+            return from_version_1(document)
+        return from_version_2(document) if version == 2 else documents.read(Work, document)
     except InputError as error:
         raise InputError(f"This saved work cannot be opened: {error}") from error
 

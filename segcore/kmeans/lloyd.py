@@ -272,7 +272,7 @@ def _fill_planes(centroids: np.ndarray, planes: np.ndarray) -> None:
 
 
 @_rough_inner
-def _lead(plane: tuple[float, float, float, float], red: int, green: int, blue: int) -> float:
+def _lead(plane: tuple[np.float32, ...], red: int, green: int, blue: int) -> np.float32:
     return plane[0] * np.float32(red) + plane[1] * np.float32(green) + plane[2] * np.float32(blue) + plane[3]
 
 

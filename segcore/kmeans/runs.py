@@ -53,10 +53,6 @@ class Runs:
         """(k,): each cluster's share of the visible pixels, which is the mean of its map."""
         return self.solutions.counts @ self.sizes / (self.runs * self.sizes[0].sum())
 
-    @property
-    def suggested_skin(self) -> tuple[int, ...]:
-        return self.solutions.suggested_skin
-
     def labels_of(self, color: np.ndarray) -> np.ndarray:
         """(runs,): the cluster that a uint8 (3,) sRGB color got in each run."""
         return self.solutions.labels_of(color)[self.solution_of_run]
@@ -80,6 +76,10 @@ class Clusters(Runs):
     """The runs together with their photo."""
 
     photo: Photo
+
+    @property
+    def suggested_skin(self) -> tuple[int, ...]:
+        return self.solutions.suggest_skin(self.photo)
 
     def count_maps(self) -> np.ndarray:
         """(k, h, w) small unsigned integers: how many runs put each pixel in each cluster."""

@@ -9,7 +9,7 @@ from segcore import checks
 from segcore.colors import SLAB, ColorTable
 from segcore.kmeans.alignment import has_swap
 from segcore.kmeans.lloyd import label_colors
-from segcore.kmeans.suggestion import suggest_skin
+from segcore.kmeans.suggestion import best_clusters, skin_sample
 from segcore.photo import Photo
 from segcore.spaces import into_space, out_of_space
 from segcore.threads import Progress, frozen, in_threads, slices
@@ -43,11 +43,6 @@ class Solutions:
     def swatches(self) -> np.ndarray:
         """Each cluster's centroid in the most frequent solution, as sRGB (k, 3)."""
         return out_of_space(self.centroids[0], self.space)
-
-    @property
-    def suggested_skin(self) -> tuple[int, ...]:
-        """The clusters that look like skin; empty if none does."""
-        return suggest_skin(self.swatches)
 
     @property
     def swapped_runs(self) -> int:
@@ -96,11 +91,16 @@ class Solutions:
         votes, pixels = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
         return votes / votes.sum(), pixels.reshape(self.k, columns)
 
+    def suggest_skin(self, photo: Photo) -> tuple[int, ...]:
+        """The clusters that best cover the skin that the skin finder sees in a photo. There may be none."""
+        colors, is_skin = skin_sample(checks.instance("photo", photo, Photo))
+        return best_clusters(self.votes(colors).argmax(axis=0), is_skin)
+
     def skin_mask(
         self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5
     ) -> np.ndarray:
         """Bool (h, w). `skin` lists cluster indices; None takes the suggestion."""
-        selected = self.verdict(photo).is_skin(self.suggested_skin if skin is None else skin, threshold)
+        selected = self.verdict(photo).is_skin(self.suggest_skin(photo) if skin is None else skin, threshold)
         return photo.paint(selected)
 
     def _labels(self, points: np.ndarray, solution: int) -> np.ndarray:

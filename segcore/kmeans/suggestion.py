@@ -1,29 +1,33 @@
-"""Which clusters look like skin, judged by their centroids alone."""
+"""Which clusters are skin: those that hold mostly what the skin finder finds."""
+
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from segcore.spaces import rgb_to_lab
+from segcore.best.cells import cells_of
+from segcore.best.skin import skin_odds
+from segcore.photo import Photo, resample
 
-# Blood and melanin keep skin of every tone between pink and orange-yellow in CIELAB hue, at a moderate
-# chroma for its lightness. The limits were set on the HGR and 11k Hands photos.
-HUES = (-30.0, 88.0)
-SATURATIONS = (0.04, 0.9)  # chroma / (L* + 16), which shading does not change
-LEAST_LIGHTNESS = 12.0  # below this, hue is mostly noise
-LEAST_RED = 2.5  # a*; with less in every cluster, the photo has no skin
-GREEN_CAST = 0.3  # a green backdrop tints the hand, and lowers that bar by this share of its own a*
-# Beige and wood pass those tests too, but beside real skin they are paler or yellower.
-SHARE_OF_REDDEST = 0.5
-HUE_BEYOND_REDDEST = 25.0
+SEEN_SIDE, COUNTED_SIDE = 640, 96  # of the copy that the finder sees, and of the one whose pixels are counted
+MOST_BACKGROUND = 0.2  # of the photo, in all suggested clusters together: more would be a wall or a table
+
+_samples: WeakKeyDictionary[Photo, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
-def suggest_skin(colors: np.ndarray) -> tuple[int, ...]:
-    """The indices of the skin-like colors among (k, 3) sRGB, if any."""
-    lightness, a, b = rgb_to_lab(colors).T
-    hue, saturation = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 16)
-    plausible = (hue > HUES[0]) & (hue < HUES[1]) & (lightness > LEAST_LIGHTNESS)
-    plausible &= (saturation > SATURATIONS[0]) & (saturation < SATURATIONS[1])
-    if not (plausible & (a > LEAST_RED + GREEN_CAST * min(a.min(), 0))).any():
-        return ()
-    reddest = np.where(plausible, a, 0).argmax()
-    plausible &= (a >= SHARE_OF_REDDEST * a[reddest]) & (hue < hue[reddest] + HUE_BEYOND_REDDEST)
-    return tuple(np.flatnonzero(plausible).tolist())
+def skin_sample(photo: Photo) -> tuple[np.ndarray, np.ndarray]:
+    """(n, 3) colors from all over a photo, and which of them are skin. Every k of a photo shares them."""
+    if photo not in _samples:
+        seen = photo.sampled(SEEN_SIDE)
+        counted = seen.sampled(COUNTED_SIDE)
+        is_skin = resample(skin_odds(cells_of(seen)), counted.shape) > 0
+        _samples[photo] = counted.rgb[counted.visible], is_skin[counted.visible]
+    return _samples[photo]
+
+
+def best_clusters(clusters: np.ndarray, is_skin: np.ndarray) -> tuple[int, ...]:
+    """From (n,) pixels' clusters, those with the highest F1 for the skin, added in order of purity."""
+    sizes, hits = np.bincount(clusters), np.bincount(clusters, is_skin)
+    order = np.argsort(-hits / np.maximum(sizes, 1), kind="stable")
+    hits, sizes = hits[order].cumsum(), sizes[order].cumsum()
+    scores = hits / (sizes + is_skin.sum() + 1) * (sizes - hits <= MOST_BACKGROUND * len(clusters))
+    return tuple(sorted(order[: np.argmax(np.r_[0, scores])].tolist()))

@@ -13,9 +13,8 @@ from seglab.state.results import Result
 from seglab.state.session import Session
 
 CUT_OUT = (
-    "The edge-aware cut-out is not part of the exercise. It learns "
-    "the colors inside and outside the patches, "
-    "brightness included, and cuts where the photo has edges."
+    "The edge-aware cut-out is not part of the exercise. It is a small neural network that finds the marked "
+    "object by its colors, its texture and its outline."
 )
 
 

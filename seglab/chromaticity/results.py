@@ -180,7 +180,7 @@ def _cut_out(session: Session) -> None:
         }
         layout.panel(
             "cut-out-options",
-            markup.tag("p", "This goes beyond the exercise: it also uses brightness and the photo's edges."),
+            markup.tag("p", "This goes beyond the exercise: it also uses brightness, texture and outline."),
             *(
                 controls.checkbox(text, session.setting(name), getattr(session.settings, name))
                 for name, text in options.items()

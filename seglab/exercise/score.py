@@ -17,7 +17,7 @@ from segcore.photo import resample
 from segcore.threads import slices
 from seglab.render import charts, markup, pictures
 from seglab.runtime import cache, queues, status
-from seglab.state.photos import Source, fetch, make_room
+from seglab.state.photos import Source, fetch, read_labels
 from seglab.state.results import Result, repeats_of
 from seglab.state.session import Session
 from seglab.state.state import File
@@ -51,13 +51,9 @@ MOST_LISTED = 12
 
 def _labels(file: File) -> segcore.Labels:
     def read() -> segcore.Labels:
-        with (
-            fetch(file.id).file.open() as opened,
-            queues.pixel_work.turn(),
-            status.working("Reading the reference"),
-        ):
-            make_room(segcore.memory_to_read(opened))
-            return segcore.find_labels(segcore.read_photo(opened))
+        upload = fetch(file.id).file  # before the turn, since it may have to travel
+        with queues.pixel_work.turn(), status.working("Reading the reference"):
+            return read_labels(upload)
 
     return cache.remember(("labels", file.id), read)
 

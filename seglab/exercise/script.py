@@ -10,6 +10,7 @@ from PIL import Image
 
 import segcore
 from segcore import Patch
+from segcore.best.corrections import Correction
 from segcore.methods import CutOut, FindSkin, NonParametric, Parametric, SkinClusters
 from seglab.runtime import cache
 from seglab.state.photos import Source
@@ -72,14 +73,13 @@ def script(result: Result) -> str:
             )
         case CutOut(patches):
             options = "".join(f", {name}=True" for name, chosen in method.options.items() if chosen)
+            inside = "inside = segcore.rasterize(patches, photo.shape)"
             outside = "outside = segcore.rasterize(patches, photo.shape, background=True)"
-            return _with_segcore(
-                result,
-                f"{_patches(patches)}{outside}\nmask = segcore.cut_out(photo, inside, outside{options})",
-            )
+            call = f"mask = segcore.cut_out(photo, inside, outside{options})"
+            return _with_segcore(result, "\n".join([_listed("patches", patches), inside, outside, call]))
         case FindSkin(corrections):
-            clicks = f", corrections={list(corrections)}" * bool(corrections)
-            return _with_segcore(result, f"mask = segcore.find_skin(photo{clicks})")
+            call = "mask = segcore.find_skin(photo, corrections=corrections)"
+            return _with_segcore(result, f"{_listed('corrections', corrections)}\n{call}")
     raise NotImplementedError(method)
 
 
@@ -156,9 +156,13 @@ def _boxes(source: Source, patches: tuple[Patch, ...]) -> str:
     return cache.remember(("boxes", source.key, patches), find)
 
 
-def _patches(patches: tuple[Patch, ...]) -> str:
-    lines = ""
-    for patch in patches:
-        given = ", ".join(f"{name}={value!r}" for name, value in vars(patch).items() if value)
-        lines += f"    segcore.Patch({given}),\n"
-    return f"patches = [\n{lines}]\ninside = segcore.rasterize(patches, photo.shape)\n"
+def _listed(name: str, marks: tuple[Correction, ...]) -> str:
+    """The statement that makes a list of patches and clicks."""
+
+    def written(mark: Correction) -> str:
+        if not isinstance(mark, Patch):
+            return repr(mark)
+        given = ", ".join(f"{field}={value!r}" for field, value in vars(mark).items() if value)
+        return f"segcore.Patch({given})"
+
+    return "\n".join([f"{name} = [", *(f"    {written(mark)}," for mark in marks), "]"])

@@ -66,7 +66,7 @@ def figure(session: Session) -> list[Figure]:
         else "Both masks are empty."
     )
     if session.settings.method == "best":
-        note += " This method is not part of the exercise: it also uses the photo's edges."
+        note += " This method is not part of the exercise: it also uses texture and outline."
     return [
         Figure(
             "what_if", f"{session.source.label}: {result.title}, run again at {settings}", three, 3, note=note

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -10,8 +9,9 @@ import streamlit as st
 import segcore
 from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
+from seglab.kmeans.finder import finder
 from seglab.kmeans.skin import toolbar
-from seglab.render import figures, markup, pictures, sheets
+from seglab.render import markup, pictures, sheets
 from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache
 from seglab.state import results
@@ -20,23 +20,11 @@ from seglab.state.results import Result
 from seglab.state.session import Session
 from seglab.ui import controls, layout
 
-FINDER = (
-    "The skin finder is not part of the assignment. It groups pixels "
-    "into small regions, and joins those of skin "
-    "color up to the photo's edges."
-)
-
 
 def experiments(session: Session) -> None:
     toolbar(session)
     views = {"Both photos": compare, "What if": what_if, "Cost": cost, "Skin finder": finder, "Score": score}
     layout.views(session, "experiment", views)
-
-
-def _both(session: Session) -> str:
-    return " and ".join(
-        f"{source.label} (photo {number})" for number, source in enumerate(session.sources, 1)
-    )
 
 
 def masks_figure(session: Session) -> list[Figure]:
@@ -51,7 +39,7 @@ def masks_figure(session: Session) -> list[Figure]:
                 shown.append(Picture(pictures.mask(result.small.mask), label))
         except segcore.InputError as error:
             problems.append(str(error))
-    title = f"{_both(session)}: k-means skin masks at a probability over {session.settings.threshold:g}"
+    title = f"{session.photo_names}: k-means skin masks at a probability over {session.settings.threshold:g}"
     return [Figure("skin_masks", title, tuple(shown), min(len(ks) + 1, 4), note=" ".join(problems))]
 
 
@@ -113,7 +101,10 @@ def ease_figure(session: Session) -> list[Figure]:
     )
     return [
         Figure(
-            "stability", f"{_both(session)}: how stable the k-means runs are", table=tuple(rows), note=note
+            "stability",
+            f"{session.photo_names}: how stable the k-means runs are",
+            table=tuple(rows),
+            note=note,
         )
     ]
 
@@ -146,7 +137,9 @@ def cost_figure(session: Session) -> list[Figure]:
         "distances in every step, and keeps one byte per pixel and run. This app gets the same result from "
         "the distinct colors and their counts."
     )
-    return [Figure("cost", f"{_both(session)}: the cost of repetitive k-means", table=tuple(rows), note=note)]
+    return [
+        Figure("cost", f"{session.photo_names}: the cost of repetitive k-means", table=tuple(rows), note=note)
+    ]
 
 
 def cost(session: Session) -> None:
@@ -156,54 +149,3 @@ def cost(session: Session) -> None:
         controls.row(markup.tag("b", figure.title), controls.pin(session.name, "cost"), style="apart"),
         sheets.body(figure),
     )
-
-
-def finder_figure(session: Session) -> list[Figure]:
-    at_hand = [source for source in session.sources if source.file is not None]
-    found = [session.result("best", source) for source in at_hand]
-    shown = [
-        replace(
-            figures.mask_pictures(each)[1],
-            label=f"Photo {session.sources.index(each.source) + 1} · {markup.percent(each.small.share)}",
-        )
-        for each in found
-    ]
-    return [Figure("skin_finder", f"{_both(session)}: the skin finder", tuple(shown), 2, note=FINDER)]
-
-
-def finder(session: Session) -> None:
-    found, corrections = session.result("best"), session.marks.corrections
-    left, right = st.columns([3, 2], gap="medium")
-    dots = [
-        (controls.center_of(row, column), "#00e5ff" if skin else "#ff40c8")
-        for row, column, skin in corrections
-    ]
-    with left:
-        act, mask = session.act_on_photo("correct"), pictures.mask(found.small.mask)
-        layout.panel(
-            "correct",
-            figures.heading(found),
-            controls.pointer(
-                figures.overlay_picture(found),
-                "Skin finder: click to correct",
-                act,
-                session.source.preview.shape,
-                dots=dots,
-                mask=mask,
-                tallest=54,
-            ),
-            controls.row(
-                controls.download("Mask", session.name, "mask", method="best"),
-                controls.pin(session.name, "best"),
-                controls.button("Undo click", session.act_on_photo("undo_correction"), idle=not corrections),
-                controls.caption("Click a wrong region to correct it."),
-            ),
-            markup.notice("No skin was found. If there is some, click on it.", "warning")
-            * (not found.small.share),
-        )
-    with right, layout.explained():
-        st.caption(FINDER)
-        textbook = session.result("kmeans")
-        st.container(key="several").html(
-            figures.heading(textbook) + figures.overlay(textbook, "The assignment's result")
-        )

@@ -6,7 +6,7 @@ from functools import partial
 from segcore import InputError
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
-from seglab.kmeans import experiments, inside, skin
+from seglab.kmeans import experiments, finder, inside, skin
 from seglab.render import figures, markup, pictures
 from seglab.render.sheets import Figure, Picture
 from seglab.state import results
@@ -116,7 +116,7 @@ EXERCISE = Exercise(
         "alternatives": Question(
             "Alternative solutions",
             "What other methods could find the hand, and how do they compare?",
-            (experiments.finder_figure,),
+            (finder.finder_figure,),
         ),
     },
     {
@@ -127,6 +127,6 @@ EXERCISE = Exercise(
         "compare": (experiments.masks_figure, "skin"),
         "what if": (what_if.figure, "easy"),
         "cost": (experiments.cost_figure, "cost"),
-        "best": (experiments.finder_figure, "alternatives"),
+        "best": (finder.finder_figure, "alternatives"),
     },
 )

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-import segcore
 from segcore import InputError, Work
 from segcore.files import survey
 from segcore.files.plan import Plan, checked_settings
@@ -16,7 +15,7 @@ from seglab.runtime import cache, server, status
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Visit, current_task
 from seglab.state import measuring
-from seglab.state.photos import Source, fetch, make_room
+from seglab.state.photos import Source, fetch, read_labels
 from seglab.state.state import File, State
 
 TAB = "Many photos"
@@ -87,9 +86,8 @@ def _item(work: Work, file: File, references: list[File], results: TempFile) -> 
     plan = Plan.of(work, source.key)
 
     def make() -> Item:
-        opened = [_reference(each) for each in references[:1]] * len(
-            references
-        )  # before the turn: it may travel
+        # Before the turn, since it may have to travel. Of several with one name, none is read.
+        opened = [_reference(each) for each in references[:1]] * len(references)
         with measuring.measuring(source, plan) as (photo, result):
             row = survey.row_of(file.name, photo, plan, result, opened)
             thumbnail = overlays.thumbnail(
@@ -108,13 +106,8 @@ def _item(work: Work, file: File, references: list[File], results: TempFile) -> 
 
 
 def _reference(file: File) -> survey.Reference:
-    def read(upload: TempFile) -> segcore.Labels:
-        with upload.open() as opened:
-            make_room(segcore.memory_to_read(opened))
-            return segcore.find_labels(segcore.read_photo(opened))
-
     check_file_size(file.size)
-    return partial(read, fetch(file.id, f"{file.name}: ").file)
+    return partial(read_labels, fetch(file.id, f"{file.name}: ").file)
 
 
 def run(visit: Visit, state: State, job: Job) -> None:

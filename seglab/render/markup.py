@@ -52,11 +52,6 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     return element("div", tag("table", head, tag("tbody", *lines)), class_="table", tabindex=0)
 
 
-def columns_table(columns: Mapping[str, Sequence[object]], most: int = 200) -> Markup:
-    names = [name.replace("_", " ").replace("2", "²") for name in columns]
-    return table(names, zip(*(column[:most] for column in columns.values()), strict=True))
-
-
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:,.1f}" if abs(value) >= 1000 else f"{value:.4g}"

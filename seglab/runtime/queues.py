@@ -41,6 +41,7 @@ class Queue:
 
 
 pixel_work = Queue(1)  # on a full-size photo; never enter it from inside one of the others
+skin_work = Queue(1)  # the skin finder on a preview, which takes some 20 MB however small that is
 _color_work = Queue(2)
 _long_color_work = Queue(1)  # such a job can take a minute, and must not hold up ordinary ones
 MANY_COLORS = 3_000_000

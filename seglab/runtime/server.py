@@ -75,7 +75,8 @@ def _collect_everything() -> None:
     gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
 
 
-def wait_for_kernels(page: str) -> None:
+def wait_for_kernels(page: str = "") -> None:
+    """Those that any photo needs, and on the k-means page its own too."""
     ready = _ready[warmup.FIRST[-1 if page == "kmeans" else 0]]
     if not ready.is_set():
         with status.working("Compiling the fast code, which only the very first start needs") as update:

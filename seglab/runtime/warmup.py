@@ -40,6 +40,13 @@ def _boxes() -> None:
     segcore.Solutions("rgb", np.eye(2, 3)[None], np.arange(2)[None], np.ones(1, int)).votes(table.colors)
 
 
+def _skin() -> None:
+    import segcore
+    from segcore.kmeans.suggestion import skin_sample
+
+    skin_sample(segcore.read_photo(SAMPLE))
+
+
 def _lloyd() -> None:
     import numpy as np
 
@@ -67,8 +74,8 @@ def _others() -> None:
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab").skin_mask()
 
 
-_STAGES = {"colors": _colors, "boxes": _boxes, "lloyd": _lloyd, "others": _others}
-FIRST = "colors", "boxes", "lloyd"  # what the exercises need to open
+_STAGES = {"colors": _colors, "boxes": _boxes, "skin": _skin, "lloyd": _lloyd, "others": _others}
+FIRST = "colors", "boxes", "skin", "lloyd"  # what the exercises need to open
 LATER = ("others",)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, get_type_hints
 
-from segcore import InputError, MeasureSettings, checks
+from segcore import InputError, MeasureSettings, Patch, checks
 from segcore.files import documents, workfile
 from segcore.files.reading.header import check_file_size
 from segcore.files.work import Pin
@@ -245,6 +245,12 @@ def correct(state: State, photo: str, value: Point, selected: bool) -> State:
     """`selected` is what the mask on screen said of that place."""
     click = int(value[1]), int(value[0]), not selected
     return state.with_marks(photo, corrections=(*state.marks(photo).corrections, click))
+
+
+@_action
+def retouch(state: State, photo: str, value: tuple[Point, ...], width: float, is_skin: bool) -> State:
+    stroke = Patch("brush", points=value, width=width, background=not is_skin)
+    return state.with_marks(photo, corrections=(*state.marks(photo).corrections, stroke))
 
 
 @_action

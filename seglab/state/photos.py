@@ -13,13 +13,14 @@ from PIL import Image
 
 import segcore
 from segcore import InputError
+from segcore.kmeans.suggestion import SEEN_SIDE
 from segcore.memory import free_memory
 from segcore.photo import Stored, adopt
 from seglab.runtime import cache, queues, server, status
-from seglab.runtime.files import Upload, store
+from seglab.runtime.files import TempFile, Upload, store
 from seglab.runtime.visits import current_task
 
-PREVIEW_SIDE = 640
+PREVIEW_SIDE = SEEN_SIDE  # so that a preview suggests the same skin clusters as its photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +155,13 @@ def _decode(file: IO[bytes]) -> segcore.Photo:
         # Both stay with the photo, so they are made before the cache weighs it.
         _ = photo.table, photo.reduced(PREVIEW_SIDE)
         return photo
+
+
+def read_labels(file: TempFile) -> segcore.Labels:
+    """A reference's. The caller has the turn for full-size work."""
+    with file.open() as opened:
+        make_room(segcore.memory_to_read(opened))
+        return segcore.find_labels(segcore.read_photo(opened))
 
 
 def make_room(need: int) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import segcore
 from segcore import ColorTable, Model, Photo, Solutions, Verdict
 from segcore.colors import SLAB
+from segcore.kmeans.suggestion import SEEN_SIDE
 from segcore.methods import Chromaticity, Clustering, Method, SkinClusters
 from segcore.photo import resample
 from segcore.threads import in_threads, slices
@@ -74,7 +75,8 @@ class Result:
         """None if the method goes by more than color."""
         method, source = self.method, self.source
         if isinstance(method, SkinClusters):
-            return method.model(runs(source, method.clustering).solutions)
+            skin = suggested_skin(source, method.clustering) if method.skin is None else method.skin
+            return Model(runs(source, method.clustering).solutions, method.threshold, skin)
         if not isinstance(method, Chromaticity):
             return None
 
@@ -124,9 +126,11 @@ def masked(
         if not (repeats := repeats_of(way)) or not queues.is_long(len(photo.table), repeats):
             yield photo, way.mask(photo)
             return
-        table = photo.table
+        table, small = photo.table, photo.sampled(SEEN_SIDE)
     del photo
-    model = way.model(_cluster(table, way.clustering).solutions) if isinstance(way, SkinClusters) else way
+    model = way
+    if isinstance(way, SkinClusters):
+        model = way.model(_cluster(table, way.clustering).solutions, small)
     assert isinstance(model, Model)
     selected = for_each_color(table, model.selects, repeats_of(model))
     with source.full_size(doing, bytes_per_pixel) as photo:
@@ -164,6 +168,15 @@ def runs(source: Source, clustering: Clustering) -> segcore.Runs:
     return cache.remember(
         ("runs", source.key, clustering), lambda: _cluster(source.preview.table, clustering)
     )
+
+
+def suggested_skin(source: Source, clustering: Clustering) -> tuple[int, ...]:
+    def suggest() -> tuple[int, ...]:
+        solutions, photo = runs(source, clustering).solutions, source.preview.photo
+        with queues.skin_work.turn():
+            return solutions.suggest_skin(photo)
+
+    return cache.remember(("suggested skin", source.key, clustering), suggest)
 
 
 def votes(source: Source, clustering: Clustering) -> Votes:

@@ -41,6 +41,10 @@ class Session:
         return self.sources[self.page.shown]
 
     @property
+    def photo_names(self) -> str:
+        return " and ".join(f"{each.label} (photo {number})" for number, each in enumerate(self.sources, 1))
+
+    @property
     def marks(self) -> Marks:
         return self.state.marks(self.page.photo)
 

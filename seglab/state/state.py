@@ -21,7 +21,7 @@ from seglab.state.photos import Source
 
 T = TypeVar("T")
 
-VERSION = 1  # of what the browser stores: this value, and the actions that wait to be applied to it
+VERSION = 2  # of what the browser stores: this value, and the actions that wait to be applied to it
 UNDO_STEPS = 100
 MAX_NOTICES = 4
 
@@ -190,6 +190,6 @@ def to_text(state: State) -> str:
 
 def from_text(text: str) -> State:
     document = json.loads(text)
-    if document["version"] != VERSION:
+    if document["version"] > VERSION:  # version 1 only lacks the skin finder's brush
         raise InputError("it was stored by a newer release.")
     return documents.read(State, document)

@@ -141,4 +141,26 @@ def test_a_click_corrects_the_best_skin_mask(visit):
     assert segcore.score_mask(decoded(page.download("Mask")[1], "1"), DISK).iou > 0.95
     page.drag((0.4, 0.5), on=".st-key-correct .pointer")
     assert decoded(page.download("Mask")[1], "1")[DISK].mean() < 0.1
-    assert decoded(page.press("Undo click").download("Mask")[1], "1")[DISK].mean() > 0.95
+    assert decoded(page.press("Undo").download("Mask")[1], "1")[DISK].mean() > 0.95
+
+
+def test_hurried_brush_strokes_correct_the_skin_finder_and_outlast_a_reload(visit):
+    page = (
+        visit(KMEANS, delay=0.3)
+        .upload(FILE)
+        .settle()
+        .press("Experiments")
+        .settle()
+        .press("Skin finder")
+        .settle()
+    )
+    before = mask_of(page)
+    page.press("Erase").drag((0.2, 0.5), (0.9, 0.5), on=".pointer")
+    page.press("Brush in").drag((0.9, 0.1), (0.9, 0.9), on=".pointer").drag((0.1, 0.1), on=".pointer")
+    assert page.page.locator(".pointer polyline").count() > 0  # shown before the server has answered
+    page.press("Undo").reload()
+    erased, added = work_of(page).marks[segcore.file_digest(FILE[1])].corrections
+    assert np.allclose(erased.outline()[[0, -1]], [(160, 300), (720, 300)], atol=3) and erased.background
+    expected = before & ~segcore.rasterize([erased], DISK.shape, background=True)
+    assert (mask_of(page) == expected | segcore.rasterize([added], DISK.shape)).all()
+    assert page.page.locator(".pointer polyline").count() == 0

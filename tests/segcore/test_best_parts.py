@@ -1,56 +1,62 @@
 """The fast parts of the best masks agree with the plain ways of computing the same thing."""
 
-import itertools
-
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
-from segcore.best.colors import density, discount_shading
-from segcore.best.graph import Paths, minimum_cut
+from segcore.best.cells import grid_for
+from segcore.best.clues import add_kernels, colors_of
+from segcore.best.fitted import Network
+from segcore.best.paths import Steps
 from segcore.best.pieces import drop_pieces, fill_enclosed
-from segcore.best.superpixels import SPACING, find_superpixels
 
 masks = arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12)), fill=st.nothing())
 
 
-def row_of_regions(count):
-    """Squares in a row, black and white by turns."""
-    levels = (np.arange(count * SPACING) // SPACING % 2 * 255).astype(np.uint8)
-    rgb = np.broadcast_to(levels[:, None], (SPACING, len(levels), 3))
-    return find_superpixels(rgb, np.ones(rgb.shape[:2], bool))
+@pytest.mark.parametrize(
+    ("shape", "grid"), [((9, 9), (256, 256)), ((3000, 4000), (224, 288)), ((500, 1), (512, 128))]
+)
+def test_the_grid_has_whole_steps(shape, grid):
+    assert grid_for(shape) == grid
 
 
 def test_shade_moves_a_color_less_than_a_change_of_hue_does():
-    lit, shaded, yellower = discount_shading(np.array([[200, 140, 110], [140, 98, 77], [200, 170, 80]]))
+    lit, shaded, yellower = colors_of(np.array([[[200, 140, 110], [140, 98, 77], [200, 170, 80]]]))[:, 0].T
     assert np.linalg.norm(lit - shaded) < np.linalg.norm(lit - yellower) / 2
 
 
-def test_density_by_hand():
-    points = np.array([[0, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1.0]])
-    expected = [3 / 4 + 1 / 4 / 8, 3 / 4 / 8 + 1 / 4, 3 / 4 / 8 + 1 / 4 / 27]
-    np.testing.assert_allclose(density(points, np.array([3.0, 1, 0])), expected, rtol=1e-5)
+def test_kernel_sums_by_hand():
+    points, sums = np.array([[0, 1, 0], [0, 0, 0], [0, 0, 1]], np.float32), np.zeros(3, np.float32)
+    add_kernels(points, points[:, :2], sums)
+    np.testing.assert_allclose(sums, [1 + 1 / 4, 1 / 4 + 1, 1 / 4 + 1 / 9], rtol=1e-5)
 
 
-def test_regions_and_paths_by_hand():
-    regions = row_of_regions(4)
-    assert regions.rgb[:, 0].tolist() == [0, 255, 0, 255]
-    assert (regions.first.tolist(), regions.second.tolist()) == ([0, 1, 2], [1, 2, 3])
-    assert regions.frame.tolist() == [3, 2, 2, 3]
-    distances = Paths(regions).distances(np.array([0, 9, 9, 2.0]), np.array([0, 5, 1.0]))
-    assert distances.tolist() == [0, 0, 3, 2]
+def test_a_path_goes_around_a_wall_or_pays_for_it():
+    colors = np.zeros((3, 3, 3), np.float32)
+    colors[0, :2, 1] = 4  # a step onto the wall costs 4 ** 1.5 and the toll
+    starts = np.arange(9).reshape(3, 3) == 0
+    assert Steps.between(colors, 1).distances(starts, 9.5).tolist() == [[0, 9, 6], [1, 9.5, 5], [2, 3, 4]]
 
 
-@settings(deadline=None)
-@given(arrays(int, 5, elements=st.integers(-5, 5)), arrays(int, 4, elements=st.integers(0, 5)))
-def test_the_cut_is_the_best_of_all_divisions(gains, penalties):
-    def worth(chosen):
-        return gains @ chosen - penalties @ (chosen[1:] != chosen[:-1])
+@pytest.mark.parametrize("stride", [1, 2])
+def test_the_layers_agree_with_scipy(stride):
+    random = np.random.default_rng(0)
+    x, dense, each = (random.standard_normal(shape, np.float32) for shape in ((1, 6, 8, 2), (19, 3), (10, 2)))
+    layers = Network({"dense": dense, "each": each, "mixed": dense[:3]})
 
-    best = max(worth(np.array(chosen)) for chosen in itertools.product([False, True], repeat=5))
-    assert worth(minimum_cut(row_of_regions(5), gains, penalties)) == best
+    def correlated(channel, taps):
+        return ndimage.correlate(x[0, ..., channel], taps.reshape(3, 3), mode="constant")[::stride, ::stride]
+
+    plain = [sum(correlated(i, dense[i:18:2, out]) for i in range(2)) + dense[18, out] for out in range(3)]
+    np.testing.assert_allclose(layers.convolve("dense", x, 3, stride)[0], np.dstack(plain), atol=1e-5)
+    plain = [(correlated(i, each[:9, i]) + each[9, i]).clip(0, 2) for i in range(2)]
+    np.testing.assert_allclose(layers.filter("each", x, stride, 2)[0], np.dstack(plain), atol=1e-5)
+    np.testing.assert_allclose(layers.mix("mixed", x, 3, 1), (x @ dense[:2] + dense[2]).clip(0, 1), atol=1e-5)
+    plain = ndimage.zoom(x, (1, 2, 2, 1), order=1, mode="nearest", grid_mode=True)
+    np.testing.assert_allclose(layers.enlarge(x), plain, atol=1e-5)
 
 
 @settings(deadline=None)

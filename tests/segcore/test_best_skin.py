@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segcore import InputError, Photo, find_skin, score_mask
+from segcore import InputError, Patch, Photo, find_skin, rasterize, score_mask
 
 SHAPE = (240, 320)
 TONES = [(238, 200, 180), (205, 155, 125), (160, 110, 80), (110, 70, 50), (66, 44, 34)]
@@ -99,6 +99,24 @@ def test_a_click_removes_a_sleeve_and_keeps_the_hand():
     photo = scene(BLUE, (hand(), TONES[1]), (sleeve, (170, 115, 100)))
     assert find_skin(photo)[sleeve].mean() > 0.9
     assert iou(find_skin(photo, corrections=[(220, 160, False)]), hand() & ~sleeve) > 0.95
+
+
+@pytest.mark.parametrize("click", [(100, 136, False), (140, 117, False), (140, 112, True)])
+def test_a_click_at_the_edge_or_between_fingers_changes_only_that_spot(click):
+    pixels = draw(GREEN, (hand(), TONES[1]))
+    pixels[60:110, 132:140] = 150, 105, 85  # a gap in shade, which passes for skin
+    before, after = (find_skin(Photo.from_array(pixels), corrections=clicks) for clicks in ([], [click]))
+    assert after[click[:2]] == click[2]
+    assert 5 < np.count_nonzero(after != before) < 0.05 * before.sum()
+
+
+def test_brush_strokes_set_exactly_their_pixels_in_order():
+    photo = scene(GREEN, (hand(), TONES[2]))
+    across = Patch("brush", points=[(20, 140), (300, 150)], width=5)
+    down = Patch("brush", points=[(160, 10), (160, 230)], width=3, background=True)
+    added, erased = rasterize([across], SHAPE), rasterize([down], SHAPE, background=True)
+    assert (find_skin(photo, corrections=[across, down]) == (find_skin(photo) | added) & ~erased).all()
+    assert (find_skin(photo, corrections=[down, across]) == find_skin(photo) & ~erased | added).all()
 
 
 def test_a_click_that_agrees_changes_nothing():

@@ -6,7 +6,7 @@ import segcore
 from segcore import Photo, Verdict, repetitive_kmeans, threads
 from segcore.kmeans import lloyd
 from segcore.kmeans.boxes import pack_boxes
-from segcore.kmeans.suggestion import suggest_skin
+from segcore.kmeans.suggestion import best_clusters
 from segcore.spaces import into_space, lab_to_rgb, rgb_to_lab
 from tests import plain
 
@@ -124,14 +124,20 @@ def test_skin_needs_the_most_probable_cluster_strictly_over_the_threshold():
     assert verdict.is_skin([0, 1], 0.36).tolist() == [True, True, False, False]
 
 
-@pytest.mark.parametrize("skin", [(250, 215, 195), (215, 160, 125), (140, 90, 60), (62, 35, 22)])
-@pytest.mark.parametrize("background", [(250, 250, 250), (30, 90, 40), (200, 190, 160), (40, 60, 140)])
-def test_skin_of_every_tone_is_suggested(skin, background):
-    assert suggest_skin(np.array([background, skin], float)) == (1,)
-
-
-def test_nothing_is_suggested_without_skin():
-    assert suggest_skin(np.array([(90, 140, 220), (60, 110, 40), (200, 198, 195), (255, 0, 0)], float)) == ()
+@pytest.mark.parametrize(
+    ("skin_and_rest", "suggested"),
+    [
+        ([(0, 70), (20, 0), (8, 2)], (1, 2)),
+        ([(0, 70), (20, 0), (2, 8)], (1,)),  # the last would lower F1 from 40/42 to 44/52
+        ([(0, 88), (5, 7)], (1,)),  # all the skin that there is, with a sleeve
+        ([(0, 40), (25, 35)], ()),  # the same, with a wall
+        ([(0, 50), (0, 50)], ()),
+    ],
+)
+def test_the_suggested_clusters_by_hand(skin_and_rest, suggested):
+    counts = np.ravel(skin_and_rest)
+    clusters, is_rest = np.divmod(np.repeat(range(len(counts)), counts), 2)
+    assert best_clusters(clusters, is_rest == 0) == suggested
 
 
 def test_matching_undoes_the_swaps_that_sorting_makes():

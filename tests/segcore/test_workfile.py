@@ -15,7 +15,7 @@ PHOTO = segcore.read_photo(FIXTURES / "scene.png")
 CHROMATICITY, KMEANS = (
     (FIXTURES / f"work_v1_{page}.json").read_bytes() for page in ("chromaticity", "kmeans")
 )
-BOTH = (FIXTURES / "work_v2.json").read_bytes()
+BOTH, BRUSHED = ((FIXTURES / f"work_v{version}.json").read_bytes() for version in (2, 3))
 
 
 def test_version_1_chromaticity_opens_whole():
@@ -53,12 +53,31 @@ def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
 
 def test_version_2_opens_whole():
     work = open_work(BOTH)
-    assert json.loads(save_work(work)) == json.loads(BOTH) and work.names[work.photo] == "scene.png"
+    assert (
+        json.loads(save_work(work)) == json.loads(BOTH) | {"version": 3}
+        and work.names[work.photo] == "scene.png"
+    )
     assert (work.mask(PHOTO) == open_work(KMEANS).mask(PHOTO)).all()
     assert (replace(work, page="chromaticity").mask(PHOTO) == open_work(CHROMATICITY).mask(PHOTO)).all()
 
 
-@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS, BOTH], ids=["chromaticity", "kmeans", "both"])
+@pytest.mark.parametrize("data", [KMEANS, BOTH], ids=["1", "2"])
+def test_clusters_that_an_earlier_version_suggested_stay_the_skin(data):
+    document = json.loads(data)
+    for marks in document["marks"].values():
+        marks["skin"] = {}
+    work = open_work(json.dumps(document).encode())
+    assert work.marks[work.photo].skin == {"rgb": {work.model.fitted.k: work.model.skin}} and work.model.skin
+
+
+def test_version_3_opens_whole():
+    work = open_work(BRUSHED)
+    assert json.loads(save_work(work)) == json.loads(BRUSHED)
+    stroke = segcore.Patch("brush", points=((5, 6), (30.5, 8)), width=3, background=True)
+    assert work.marks[work.photo].corrections[-2:] == (stroke, (20, 10, True))
+
+
+@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS, BRUSHED], ids=["chromaticity", "kmeans", "all pages"])
 class TestEveryVersion:
     def test_saving_again_changes_nothing(self, data):
         assert save_work(open_work(saved := save_work(open_work(data)))) == saved
@@ -102,7 +121,7 @@ def damaged(value):
         (b"[" + b"[]," * 6_000_000, "too many"),
         (CHROMATICITY.replace(b"[[-3.0, 0.0], ", b"[" + b"[1, 2], " * 100_000), "100,000 points"),
         (b'{"a": 1}', "not saved work"),
-        (KMEANS.replace(b'"version": 1', b'"version": 3'), "newer release"),
+        (KMEANS.replace(b'"version": 1', b'"version": 4'), "newer release"),
         (KMEANS.replace(b'"seed": 7, ', b""), "'seed' is missing"),
         (KMEANS.replace(b'"seed": 7', b'"seed": 7, "seed": 8'), "'seed' is given twice"),
     ],

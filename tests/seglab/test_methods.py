@@ -35,6 +35,7 @@ def worked_on(method):
     else:
         user.set(seed=3, threshold=0.37, runs=20).do("choose_skin", space="rgb", k=5, value=[3])
         user.do("correct", value=[700, 20], selected=True)
+        user.do("retouch", value=[[300, 300], [700.5, 320]], width=7.5, is_skin=False)
     assert user.errors == []
     return user
 

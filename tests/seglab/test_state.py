@@ -143,8 +143,9 @@ def test_version_1_gives_its_mask_in_the_app(page):
     assert (user.session.result().small.mask == segcore.open_work(data).mask(segcore.read_photo(photo))).all()
 
 
-def test_what_a_released_version_stored_in_the_browser_still_opens():
-    stored = json.loads((FIXTURES / "browser_v1.json").read_text())
+@pytest.mark.parametrize("version", [1, 2])
+def test_what_a_released_version_stored_in_the_browser_still_opens(version):
+    stored = json.loads((FIXTURES / f"browser_v{version}.json").read_text())
     restored = actions.apply(state.from_text(stored["state"]), stored["pending"])
     assert [notice.text for notice in restored.notices] == [] and restored.actions == stored["count"]
     assert restored.work.pages["kmeans"].notes == "pending" and len(restored.marks(DIGESTS[0]).patches) == 2

@@ -2,6 +2,7 @@
 
 import { dispatch } from "./journal.js";
 import { showLive } from "./live.js";
+import * as pointer from "./pointer.js";
 import { refresh, stepOf } from "./scene.js";
 import { flash } from "./status.js";
 import { erase, keepFile, randomId } from "./storage.js";
@@ -53,9 +54,8 @@ const CLICKS = {
   webcam: async (control) => sendFiles(control, await takePhoto()),
   "start over": () => erase().then(restart),
   point(control, event) {
-    const at = place(control, event);
-    const mask = control.querySelector("img[hidden]");
-    act(control, { value: inPhoto(control, at), ...(mask ? { selected: isLit(mask, at) } : {}) });
+    const click = pointer.clicked(control, event);
+    if (click) act(control, click);
   },
 };
 
@@ -74,6 +74,9 @@ export function listen(panel) {
     if (control.isScrolled) target.dispatchEvent(new Event("input", { bubbles: true }));
   });
 
+  on("pointerdown", (control, kind, event) => {
+    if (kind === "point") pointer.paint(control, event, (stroke) => act(control, stroke));
+  });
   on("click", (control, kind, event) => {
     if (!control.dataset.confirm || confirm(control.dataset.confirm)) CLICKS[kind]?.(control, event);
   });
@@ -113,21 +116,6 @@ export function listen(panel) {
 export function showValue(slider) {
   const text = slider.dataset.pattern.replace("{}", slider.value);
   slider.closest("[data-act]").querySelector("output").value = slider.ariaValueText = text;
-}
-
-/** As fractions across and down. */
-function place(control, { clientX, clientY }) {
-  const box = control.getBoundingClientRect();
-  const within = (fraction) => Math.min(Math.max(fraction, 0), 1 - 1e-9);
-  return [within((clientX - box.left) / box.width), within((clientY - box.top) / box.height)];
-}
-
-const inPhoto = (control, at) => JSON.parse(control.dataset.size).map((side, axis) => side * at[axis]);
-
-function isLit(mask, [x, y]) {
-  const context = new OffscreenCanvas(1, 1).getContext("2d");
-  context.drawImage(mask, -Math.floor(x * mask.naturalWidth), -Math.floor(y * mask.naturalHeight));
-  return context.getImageData(0, 0, 1, 1).data[0] > 127;
 }
 
 function closeMenus({ type, key, target }) {
