@@ -1,4 +1,4 @@
-"""Remake the home page's pictures and the README's screenshots: `python -m docs.make_pictures`."""
+"""Remake the home page's pictures and those of the docs: `python -m docs.make_pictures`."""
 
 import io
 
@@ -50,6 +50,18 @@ def home_pictures() -> None:
     sheet.save(FRONTEND / "home_measure.jpg", quality=82)
 
 
+def best_masks() -> None:
+    wood, parrot = (
+        segcore.read_photo(sample(name).open()).reduced(SIDE) for name in ("hand_over_wood", "parrot")
+    )
+    stroke = segcore.Patch("brush", points=((0.3 * SIDE, 0.25 * SIDE), (0.65 * SIDE, 0.7 * SIDE)), width=4)
+    inside = segcore.rasterize([stroke], parrot.shape)
+    marked = np.where(inside[..., None], np.uint8(255), parrot.rgb)
+    pairs = (wood.rgb, wood, segcore.find_skin(wood)), (marked, parrot, segcore.cut_out(parrot, inside))
+    parts = [part for rgb, photo, mask in pairs for part in (rgb, photo.rgb * mask[..., None])]
+    Image.fromarray(np.hstack(parts)).save(ROOT / "docs" / "images" / "best-masks.jpg", quality=88)
+
+
 def screenshots() -> None:
     with serve() as server, chromium() as browser:
         for name, path in (("chromaticity", CHROMATICITY), ("kmeans", KMEANS), ("measure", MEASURE)):
@@ -59,4 +71,5 @@ def screenshots() -> None:
 
 if __name__ == "__main__":
     home_pictures()
+    best_masks()
     screenshots()

@@ -17,9 +17,9 @@ class SkinScenes(Stock):
             (0.16, self._hand_photo),
             (0.22, self._face_photo),
             (0.26, self._hand_collage),
-            (0.13, self._small_faces),
-            (0.18, self._no_skin),
-            (0.05, self._drawn_hands),
+            (0.10, self._small_faces),
+            (0.15, self._no_skin),
+            (0.11, self._drawn_hands),
         )
 
     def _small_faces(self, grid: Shape) -> Scene:
@@ -52,9 +52,11 @@ class SkinScenes(Stock):
     def _drawn_hands(self, grid: Shape) -> Scene:
         """Drawn skin counts as skin, and a glove of gray or of a strong color does not."""
         rng, scene = self.rng, self._backdrop(grid)
-        is_skin = rng.random() < 0.55
+        if rng.random() < 0.5:
+            scene = Scene.bare(drawn.plain(rng, grid, rng.uniform(20, (110, 200, 220))))
+        is_skin = rng.random() < 0.75
         for _ in range(rng.choice([1, 1, 2])):
-            shape = drawn.hand(rng) if rng.random() < 0.75 else drawn.blob(rng, (256, 256), 70)
+            shape = drawn.hand(rng) if rng.random() < 0.45 else drawn.blob(rng, (256, 256), 70)
             flat = Picture(np.zeros((*shape.shape, 3), np.uint8), shape)
             cover = placed(rng, flat, grid, rng.uniform(0.5, 1), 90 * rng.integers(4) + self._tilt()).mask
             glove = rng.permutation([rng.uniform(0, 60), rng.uniform(0, 255), rng.uniform(150, 255)])

@@ -113,7 +113,9 @@ class Stock(ABC):
         # By a window, in a room whose lamp set the white balance.
         gains = np.exp((rng.random() < 0.15) * rng.random() * daylight + rng.normal(0, 0.02, 3))
         for number in range(count):
-            size = share * rng.uniform(0.8, 1.2) * (2 if number and rng.random() < 0.4 else 1)
+            size = (
+                share * rng.uniform(0.8, 1.2) * (rng.uniform(1.5, 3) if number and rng.random() < 0.6 else 1)
+            )
             piece = placed(rng, self._pick(self.hands), scene.mask.shape, size, rng.uniform(0, 360))
             if is_one_person:
                 piece.rgb = light.tinted(piece.rgb, piece.mask > 0.5, tone * rng.uniform(0.85, 1.1))

@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from torch.nn import functional
 
-from segcore.best.network import STAGES
+from segcore.best.network import CEILING, STAGES
 
 PRETRAINED = "timm/mobilenetv2_100.ra_in1k"
 FROZEN = ("trunk.stem", "trunk.0", "trunk.1", "trunk.2")  # general enough, and the dearest to train
@@ -63,10 +63,11 @@ class Trainable:
     ) -> torch.Tensor:
         return self._apply(name, x, (3, 3, x.shape[-1], channels), stride, ceiling)
 
-    def filter(self, name: str, x: torch.Tensor, stride: int, ceiling: float) -> torch.Tensor:
+    def filter(self, name: str, x: torch.Tensor, stride: int, channels: int | None = None) -> torch.Tensor:
+        x = self.mix(f"{name}.expand", x, channels, CEILING) if channels else x
         if x.requires_grad and stride > 1:  # PyTorch's gradient of the strided filter is ten times slower
-            return self.filter(name, x, 1, ceiling)[:, ::stride, ::stride].contiguous()
-        return self._apply(name, x, (3, 3, 1, x.shape[-1]), stride, ceiling)
+            return self.filter(name, x, 1)[:, ::stride, ::stride].contiguous()
+        return self._apply(f"{name}.filter", x, (3, 3, 1, x.shape[-1]), stride, CEILING)
 
     def rectify(self, x: torch.Tensor) -> torch.Tensor:
         return x.relu()

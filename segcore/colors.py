@@ -142,13 +142,11 @@ def _count(rgb: np.ndarray, weights: np.ndarray, slots: np.ndarray, counters: np
         _encode(pixels, codes)
         for i in range(len(pixels) // 3):
             weight = np.uint32(weights[np.uint64(start + i)]) if len(weights) else np.uint32(1)
-            block, place = np.uint32(codes[i] >> BLOCK_BITS), np.uint32(codes[i] & (BLOCK - 1))
-            slot = slots[block]
-            if slot == 0 and weight:
+            block = np.uint32(codes[i] >> BLOCK_BITS)
+            if slots[block] == 0 and weight:
                 used += 1
-                slots[block] = slot = np.uint16(used)
-                counters[used] = 0
-            counters[slot, place] += weight
+                slots[block], counters[used] = used, 0
+            counters[slots[block], np.uint32(codes[i] & (BLOCK - 1))] += weight
 
 
 @kernel

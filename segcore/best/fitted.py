@@ -13,7 +13,7 @@ from segcore.best.clues import ON_BACKGROUND, ON_OBJECT, Clues
 from segcore.threads import frozen, rough_kernel, slices
 
 WEIGHTS = Path(__file__).parent / "weights"
-FLOATS_AT_ONCE = 100_000  # of a convolution's windows, so that they stay in the processor's cache
+FLOATS_AT_ONCE = 300_000  # of the maps between two steps, so that they stay in the processor's cache
 
 
 def inputs(rgb: np.ndarray, clues: Clues) -> list[np.ndarray]:
@@ -58,10 +58,15 @@ class Network:
             np.matmul(windows[band].reshape(-1, len(matrix)), matrix, out=out[0, band].reshape(-1, channels))
         return self._finish(name, out, ceiling)
 
-    def filter(self, name: str, x: np.ndarray, stride: int, ceiling: float) -> np.ndarray:
-        out = np.empty((1, x.shape[1] // stride, x.shape[2] // stride, x.shape[3]), np.float32)
-        _filter(frozen(x[0]), self._weights[name], stride, out[0])
-        return out.clip(0, ceiling, out=out)
+    def filter(self, name: str, x: np.ndarray, stride: int, channels: int | None = None) -> np.ndarray:
+        weights = self._weights[f"{name}.filter"]
+        out = np.empty((x.shape[1] // stride, x.shape[2] // stride, weights.shape[1]), np.float32)
+        for band in slices(len(out), max(1, 2 * FLOATS_AT_ONCE // (out[0].size * stride**2))):
+            first = max(0, band.start * stride - 1)
+            part = x[:, first : band.stop * stride + 1]
+            part = self.mix(f"{name}.expand", part, channels, network.CEILING) if channels else part
+            _filter(frozen(part[0]), weights, stride, band.start * stride - first, out[band])
+        return out.clip(0, network.CEILING, out=out)[None]
 
     def rectify(self, x: np.ndarray) -> np.ndarray:
         return np.maximum(x, 0)
@@ -96,14 +101,15 @@ def _fold(clues: Clues) -> np.ndarray:
 
 
 @rough_kernel
-def _filter(x: np.ndarray, weights: np.ndarray, stride: int, out: np.ndarray) -> None:
+def _filter(x: np.ndarray, weights: np.ndarray, stride: int, top: int, out: np.ndarray) -> None:
+    """The first row of `out` is centered on row `top` of `x`, beyond which lie zeros."""
     height, width, channels = x.shape
     for row in range(out.shape[0]):
         for column in range(out.shape[1]):
             for channel in range(channels):
                 out[row, column, channel] = weights[9, channel]
             for tap in range(9):
-                y, left = row * stride + tap // 3 - 1, column * stride + tap % 3 - 1
+                y, left = top + row * stride + tap // 3 - 1, column * stride + tap % 3 - 1
                 if 0 <= y < height and 0 <= left < width:
                     for channel in range(channels):
                         out[row, column, channel] += weights[tap, channel] * x[y, left, channel]

@@ -30,8 +30,11 @@ class Layers(Protocol):
     ) -> Map:
         """A 3 x 3 convolution."""
 
-    def filter(self, name: str, x: Map, stride: int, ceiling: float) -> Map:
-        """A 3 x 3 convolution of each channel by itself."""
+    def filter(self, name: str, x: Map, stride: int, channels: int | None = None) -> Map:
+        """A 3 x 3 convolution of each channel by itself, after a `mix` into more `channels` if given.
+
+        Both are clipped at `CEILING`. They are one step so that the wide map need never exist whole.
+        """
 
     def rectify(self, x: Map) -> Map:
         """Negative values become 0."""
@@ -78,13 +81,12 @@ def log_odds(layers: Layers, rgb: Map, clues: Map, patches: Map | None = None) -
 def _features(layers: Layers, rgb: Map) -> dict[int, Map]:
     """What MobileNetV2 sees at each level, from edges and textures to parts of things."""
     x = layers.convolve("trunk.stem", rgb, 32, 2, CEILING)
-    x = layers.mix("trunk.0.0.project", layers.filter("trunk.0.0.filter", x, 1, CEILING), 16)
+    x = layers.mix("trunk.0.0.project", layers.filter("trunk.0.0", x, 1), 16)
     features, level = {1: x}, 1
     for stage, (channels, blocks, halves) in enumerate(STAGES, 1):
         for block in range(blocks):
             name = f"trunk.{stage}.{block}"
-            wide = layers.mix(f"{name}.expand", x, EXPANSION * x.shape[-1], CEILING)
-            wide = layers.filter(f"{name}.filter", wide, 2 if halves and block == 0 else 1, CEILING)
+            wide = layers.filter(name, x, 2 if halves and block == 0 else 1, EXPANSION * x.shape[-1])
             narrow = layers.mix(f"{name}.project", wide, channels)
             x = x + narrow if block else narrow
         level += halves

@@ -172,7 +172,7 @@ def make_room(need: int) -> None:
 
 
 def _free_up(need: int) -> bool:
-    spare = 40 * cache.MB  # for what other visitors' pages take meanwhile
+    spare = 60 * cache.MB  # for what other visitors' pages and the skin finder take meanwhile
     for holder in (None, cache.small, cache.large):
         if need + spare < free_memory():
             return True

@@ -45,15 +45,15 @@ def test_a_path_goes_around_a_wall_or_pays_for_it():
 def test_the_layers_agree_with_scipy(stride):
     random = np.random.default_rng(0)
     x, dense, each = (random.standard_normal(shape, np.float32) for shape in ((1, 6, 8, 2), (19, 3), (10, 2)))
-    layers = Network({"dense": dense, "each": each, "mixed": dense[:3]})
+    layers = Network({"dense": dense, "each.filter": 4 * each, "mixed": dense[:3]})
 
     def correlated(channel, taps):
         return ndimage.correlate(x[0, ..., channel], taps.reshape(3, 3), mode="constant")[::stride, ::stride]
 
     plain = [sum(correlated(i, dense[i:18:2, out]) for i in range(2)) + dense[18, out] for out in range(3)]
     np.testing.assert_allclose(layers.convolve("dense", x, 3, stride)[0], np.dstack(plain), atol=1e-5)
-    plain = [(correlated(i, each[:9, i]) + each[9, i]).clip(0, 2) for i in range(2)]
-    np.testing.assert_allclose(layers.filter("each", x, stride, 2)[0], np.dstack(plain), atol=1e-5)
+    plain = [(4 * (correlated(i, each[:9, i]) + each[9, i])).clip(0, 6) for i in range(2)]
+    np.testing.assert_allclose(layers.filter("each", x, stride)[0], np.dstack(plain), atol=1e-5)
     np.testing.assert_allclose(layers.mix("mixed", x, 3, 1), (x @ dense[:2] + dense[2]).clip(0, 1), atol=1e-5)
     plain = ndimage.zoom(x, (1, 2, 2, 1), order=1, mode="nearest", grid_mode=True)
     np.testing.assert_allclose(layers.enlarge(x), plain, atol=1e-5)
