@@ -20,27 +20,27 @@ MOST_TRUST = 0.85
 LEVEL = 0.4  # under a half, since an object's rim turns away from the light
 
 
-def follow_edges(photo: Photo, small: Photo, odds: np.ndarray) -> np.ndarray:
-    """From the log odds of the cells `small`, a bool (h, w)."""
+def follow_edges(photo: Photo, cells: Photo, odds: np.ndarray) -> np.ndarray:
+    """From the log odds of the cells, a bool (h, w)."""
     coarse = odds > 0
     blurred = scipy.ndimage.gaussian_filter(coarse.astype(np.float32), BLUR_SIGMA)
-    if not small.opaque:
+    if not cells.opaque:
         # Hidden cells are no evidence of background.
-        seen = scipy.ndimage.gaussian_filter(small.visible.astype(np.float32), BLUR_SIGMA)
+        seen = scipy.ndimage.gaussian_filter(cells.visible.astype(np.float32), BLUR_SIGMA)
         blurred /= np.maximum(seen, 1e-6)
-    fits = frozen(_fit_locally(small, coarse), np.float32)
+    fits = frozen(_fit_locally(cells, coarse), np.float32)
     rgb, blurred, mask = frozen(photo.rgb), frozen(blurred), np.empty(photo.shape, bool)
     in_bands(lambda rows: _judge_pixels(rgb, blurred, fits, rows.start, rows.stop, mask), *photo.shape)
     return mask
 
 
-def _fit_locally(small: Photo, coarse: np.ndarray) -> np.ndarray:
+def _fit_locally(cells: Photo, coarse: np.ndarray) -> np.ndarray:
     """The weights of (R, G, B, 1, blurred mask) around each block: (block rows, block columns, 5)."""
-    sums = _sum_products(frozen(small.rgb), frozen(small.visible), frozen(coarse))
+    sums = _sum_products(frozen(cells.rgb), frozen(cells.visible), frozen(coarse))
     sums = scipy.ndimage.gaussian_filter(sums, FIT_SIGMA, axes=(0, 1), truncate=3)
-    cells, chosen = sums[..., 3, 3], sums[..., 3, 4]
-    mixed = (chosen > 1e-9) & (chosen < cells - 1e-9)
-    means = sums[mixed] / cells[mixed][:, None, None]
+    counts, chosen = sums[..., 3, 3], sums[..., 3, 4]
+    mixed = (chosen > 1e-9) & (chosen < counts - 1e-9)
+    means = sums[mixed] / counts[mixed][:, None, None]
     ridge = np.diag([NOISE**2, NOISE**2, NOISE**2, 0])
     slopes = np.linalg.solve(means[..., :4] + ridge, means[..., 4:])[..., 0]
 
@@ -48,7 +48,7 @@ def _fit_locally(small: Photo, coarse: np.ndarray) -> np.ndarray:
     share = means[:, 3, 4]
     explained = ((slopes * means[..., 4]).sum(axis=1) - share**2) / (share * (1 - share))
     trust = np.clip(explained / WELL_EXPLAINED, 0, MOST_TRUST)[:, None]
-    fits = np.zeros((*cells.shape, 5))
+    fits = np.zeros((*counts.shape, 5))
     fits[..., 4] = 1
     fits[mixed] = np.hstack([trust * slopes, 1 - trust])
     return fits

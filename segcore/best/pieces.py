@@ -46,14 +46,14 @@ def drop_pieces(mask: np.ndarray, inside: np.ndarray, *, specks_only: bool) -> N
     runs.fill(mask, unwanted, False)
 
 
-def fill_enclosed(mask: np.ndarray, outside: np.ndarray | None, largest: float = np.inf) -> None:
-    """Set, in place, the gaps of up to `largest` pixels that reach neither the frame nor `outside`."""
+def fill_enclosed(mask: np.ndarray, outside: np.ndarray | None) -> None:
+    """Set, in place, the gaps that reach neither the frame nor `outside`."""
     height, width = mask.shape
     runs = _find_runs(mask, False)
     is_open = (runs.rows == 0) | (runs.rows == height - 1) | (runs.starts == 0) | (runs.stops == width)
     if outside is not None:
         is_open |= runs.touching(outside)
-    runs.fill(mask, ~runs.in_piece_with(is_open) & (runs.piece_areas() <= largest), True)
+    runs.fill(mask, ~runs.in_piece_with(is_open), True)
 
 
 def _find_runs(mask: np.ndarray, value: bool) -> _Runs:

@@ -108,7 +108,7 @@ def memory_blocks(value: object) -> dict[int, int]:
 
 # Apart, so that a few full-size photos cannot push out everybody's small results.
 large = ByteCache(48 * MB)  # one 12 MP photo: the screen needs only previews
-small = ByteCache(70 * MB)
+small = ByteCache(60 * MB)
 LARGE_FROM = 12 * MB
 
 

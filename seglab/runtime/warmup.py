@@ -60,6 +60,7 @@ def _others() -> None:
     import numpy as np
 
     import segcore
+    from segcore.best.fitted import fitted
     from segcore.colors import recolor
     from segcore.measuring.measurement import measure
 
@@ -72,6 +73,7 @@ def _others() -> None:
     labels = segcore.fit_classes([(photo, inside.astype(int))]).labels(photo)
     measure(photo, labels, None, segcore.MeasureSettings(), (), None)
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab").skin_mask()
+    fitted.cache_clear()  # a server that is never asked for a cut-out need not hold its weights
 
 
 _STAGES = {"colors": _colors, "boxes": _boxes, "skin": _skin, "lloyd": _lloyd, "others": _others}

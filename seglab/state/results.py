@@ -173,7 +173,7 @@ def runs(source: Source, clustering: Clustering) -> segcore.Runs:
 def suggested_skin(source: Source, clustering: Clustering) -> tuple[int, ...]:
     def suggest() -> tuple[int, ...]:
         solutions, photo = runs(source, clustering).solutions, source.preview.photo
-        with queues.skin_work.turn():
+        with queues.skin_work().turn():
             return solutions.suggest_skin(photo)
 
     return cache.remember(("suggested skin", source.key, clustering), suggest)
