@@ -99,7 +99,8 @@ def batch_labels(session: Session, file: File) -> str:
 
 
 def report_html(session: Session, file: File) -> str:
-    hand_in.write_report(EXERCISES[session.name], session, file)
+    with queues.report_work.turn():
+        hand_in.write_report(EXERCISES[session.name], session, file)
     return session.source.file_name("report.html")
 
 
@@ -116,7 +117,7 @@ def figure_png(session: Session, file: File, figure: str) -> str:
 
 
 def figures_zip(session: Session, file: File) -> str:
-    with zipfile.ZipFile(file, "w") as archive:
+    with queues.report_work.turn(), zipfile.ZipFile(file, "w") as archive:
         for entry in outline.all_entries(EXERCISES[session.name], session):
             archive.writestr(_figure_name(entry), sheets.png(entry.figure))
     return session.source.file_name("figures.zip")

@@ -42,6 +42,7 @@ class Queue:
 
 
 pixel_work = Queue(1)  # on a full-size photo; never enter it from inside one of the others
+report_work = Queue(8)  # a report holds its previews and pictures while it waits in the other queues
 _skin_work = Queue(1)
 _color_work = Queue(2)
 _long_color_work = Queue(1)  # such a job can take a minute, and must not hold up ordinary ones

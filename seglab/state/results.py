@@ -171,12 +171,12 @@ def runs(source: Source, clustering: Clustering) -> segcore.Runs:
 
 
 def suggested_skin(source: Source, clustering: Clustering) -> tuple[int, ...]:
-    def suggest() -> tuple[int, ...]:
+    key = "suggested skin", source.key, clustering
+    if (skin := cache.tiny.get(key)) is None:
         solutions, photo = runs(source, clustering).solutions, source.preview.photo
         with queues.skin_work().turn():
-            return solutions.suggest_skin(photo)
-
-    return cache.remember(("suggested skin", source.key, clustering), suggest)
+            cache.tiny.put(key, skin := solutions.suggest_skin(photo))
+    return skin
 
 
 def votes(source: Source, clustering: Clustering) -> Votes:
