@@ -1,7 +1,9 @@
 """Each way to a mask, as a value that holds all that the mask depends on besides the photo."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -122,13 +124,12 @@ class SkinClusters(Method):
     def title(self) -> str:
         return f"Skin, k = {self.clustering.k}"
 
-    def model(self, solutions: Solutions, photo: Photo) -> Model:
-        return Model(
-            solutions, self.threshold, solutions.suggest_skin(photo) if self.skin is None else self.skin
-        )
+    def model(self, solutions: Solutions, suggest: Callable[[], tuple[int, ...]]) -> Model:
+        return Model(solutions, self.threshold, suggest() if self.skin is None else self.skin)
 
     def mask(self, photo: Photo) -> np.ndarray:
-        return self.model(self.clustering.run(photo.table).solutions, photo).mask(photo)
+        solutions = self.clustering.run(photo.table).solutions
+        return self.model(solutions, partial(solutions.suggest_skin, photo)).mask(photo)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -61,6 +62,14 @@ class Photo:
 
     def __repr__(self) -> str:
         return f"<Photo {self.shape[1]} x {self.shape[0]}>"
+
+    def __getstate__(self) -> dict[str, object]:
+        """Pickling would spell out an opaque photo's `visible`."""
+        return vars(self) | {"visible": None if self.opaque else self.visible}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        adopted = adopt(state["rgb"], state["visible"])
+        vars(self).update(state, rgb=adopted.rgb, visible=adopted.visible)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -37,9 +37,13 @@ def checked(correction: object, photo: Photo) -> Correction:
     )
 
 
+def clicks_among(corrections: Sequence[Correction]) -> list[Click]:
+    return [each for each in corrections if not isinstance(each, Patch)]
+
+
 def spread(corrections: Sequence[Correction], odds: np.ndarray, cells: Photo, photo: Photo) -> np.ndarray:
     """The cells' log odds after each click has turned the wrong region around it."""
-    clicks = [each for each in corrections if not isinstance(each, Patch) and photo.visible[each[:2]]]
+    clicks = [click for click in clicks_among(corrections) if photo.visible[click[:2]]]
     if not clicks:
         return odds
     colors, clicked = colors_of(cells.rgb), np.zeros((2, *cells.shape), bool)

@@ -16,6 +16,11 @@ from segcore.model import Model
 from segcore.patches import Patch
 from segcore.spaces import rgb_to_lab
 
+# Version 1's rule for skin, in CIELAB and degrees. Its files' masks depend on these, so they never change.
+_HUES, _SATURATIONS, _DARKEST = (-30, 88), (0.04, 0.9), 12
+_LEAST_REDNESS, _CAST_SHARE = 2.5, 0.3  # a green cast, seen in the greenest cluster, lowers the least
+_MOST_YELLOWER = 25  # than the reddest cluster
+
 
 @dataclass(frozen=True)
 class _Marks:
@@ -60,8 +65,8 @@ def from_version_1(document: dict[str, Any]) -> Work:
     models: dict[str, Any] = {}
     if isinstance(settings, KMeansSettings):
         if old.solutions is not None:
-            chosen = old.marks[old.photo].skin if old.photo in marks else {}
-            skin = chosen.get(old.solutions.k, _skin_by_color(old.solutions.swatches))
+            chosen = old.marks[old.photo].skin.get(old.solutions.k) if old.photo in marks else None
+            skin = _skin_by_color(old.solutions.swatches) if chosen is None else chosen
             models["kmeans"] = Model(old.solutions, settings.threshold, skin)
     elif old.gaussian and old.histogram:
         log10 = thresholds.log10_threshold
@@ -96,8 +101,13 @@ def _skin_by_color(colors: np.ndarray) -> tuple[int, ...]:
     """The clusters that version 1 suggested, and did not save, from their (k, 3) sRGB."""
     lightness, a, b = rgb_to_lab(colors).T
     hue, saturation = np.degrees(np.arctan2(b, a)), np.hypot(a, b) / (lightness + 16)
-    plausible = (hue > -30) & (hue < 88) & (lightness > 12) & (saturation > 0.04) & (saturation < 0.9)
-    if not (plausible & (a > 2.5 + 0.3 * min(a.min(), 0))).any():
+    plausible = (lightness > _DARKEST) & _between(hue, *_HUES) & _between(saturation, *_SATURATIONS)
+    if not (plausible & (a > _LEAST_REDNESS + _CAST_SHARE * min(a.min(), 0))).any():
         return ()
     reddest = np.where(plausible, a, 0).argmax()
-    return tuple(np.flatnonzero(plausible & (a >= a[reddest] / 2) & (hue < hue[reddest] + 25)).tolist())
+    alike = (a >= a[reddest] / 2) & (hue < hue[reddest] + _MOST_YELLOWER)
+    return tuple(np.flatnonzero(plausible & alike).tolist())
+
+
+def _between(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    return (values > low) & (values < high)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from segcore import checks, methods
-from segcore.best.corrections import Click, Correction
+from segcore.best.corrections import Click, Correction, clicks_among
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS
 from segcore.classes.labelling import Classes
@@ -136,7 +136,7 @@ class Marks:
 
     @property
     def clicks(self) -> list[Click]:
-        return [each for each in self.corrections if not isinstance(each, Patch)]
+        return clicks_among(self.corrections)
 
     @property
     def shapes(self) -> list[Patch]:

@@ -9,7 +9,7 @@ from segcore import checks
 from segcore.colors import SLAB, ColorTable
 from segcore.kmeans.alignment import has_swap
 from segcore.kmeans.lloyd import label_colors
-from segcore.kmeans.suggestion import best_clusters, skin_sample
+from segcore.kmeans.suggestion import SkinSample
 from segcore.photo import Photo
 from segcore.spaces import into_space, out_of_space
 from segcore.threads import Progress, frozen, in_threads, slices
@@ -93,8 +93,7 @@ class Solutions:
 
     def suggest_skin(self, photo: Photo) -> tuple[int, ...]:
         """The clusters that best cover the skin that the skin finder sees in a photo. There may be none."""
-        colors, is_skin = skin_sample(checks.instance("photo", photo, Photo))
-        return best_clusters(self.votes(colors).argmax(axis=0), is_skin)
+        return SkinSample.of(checks.instance("photo", photo, Photo)).best_clusters(self.votes)
 
     def skin_mask(
         self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5

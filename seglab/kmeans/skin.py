@@ -20,7 +20,7 @@ LOOKS = {"overlay": "Overlay", "mask": "Mask", "photo": "Photo"}
 THRESHOLD_HELP = (
     "A pixel is skin when its most probable cluster is a skin cluster, with more than this probability."
 )
-NO_SKIN = "No cluster is mainly skin. If this photo has some, try a larger k, or click its maps yourself."
+NO_SKIN = "No cluster sets skin apart. If this photo has some, try a larger k, or click its maps yourself."
 
 
 def toolbar(session: Session) -> None:

@@ -109,7 +109,6 @@ def memory_blocks(value: object) -> dict[int, int]:
 # Apart, so that a few full-size photos cannot push out everybody's small results.
 large = ByteCache(48 * MB)  # one 12 MP photo: the screen needs only previews
 small = ByteCache(60 * MB)
-tiny = ByteCache(MB)  # for a few numbers that are dear to compute; it is not emptied to make room
 LARGE_FROM = 12 * MB
 
 

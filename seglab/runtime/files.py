@@ -18,6 +18,10 @@ MAX_BYTES = min(2 * 2**30, shutil.disk_usage(tempfile.gettempdir()).free // 2)
 MAX_FILES = 500  # each holds a file descriptor
 
 
+Key = str | tuple[str, str]
+"""A visitor names their files by strings. The server's own have pairs, which no visitor can send."""
+
+
 class TempFile:
     """An unnamed file that any number of threads can use. It goes with its last reference."""
 
@@ -91,38 +95,38 @@ class Store:
 
     def __init__(self, max_bytes: int = MAX_BYTES, max_files: int = MAX_FILES) -> None:
         self._max_bytes, self._max_files = max_bytes, max_files
-        self._uploads: OrderedDict[str, Upload] = OrderedDict()
-        self._digests: dict[str, str] = {}  # these outlive dropped files
-        self._used: dict[str, float] = {}
+        self._uploads: OrderedDict[Key, Upload] = OrderedDict()
+        self._digests: dict[Key, str] = {}  # these outlive dropped files
+        self._used: dict[Key, float] = {}
         self._arrived = threading.Condition()
 
-    def begin(self, key: str, size: int) -> Upload:
+    def begin(self, key: Key, size: int) -> Upload:
         with self._arrived:
             if key not in self._uploads:
                 self._make_room(size)
                 self._uploads[key], self._used[key] = Upload(size), time.monotonic()
             return self._uploads[key]
 
-    def announce(self, key: str, upload: Upload) -> None:
+    def announce(self, key: Key, upload: Upload) -> None:
         with self._arrived:
             self._digests[key], self._used[key] = upload.digest, time.monotonic()
             self._arrived.notify_all()
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: Key, data: bytes) -> None:
         upload = self.begin(key, len(data))
         with self._arrived:
             upload.receive(0, data)
         self.announce(key, upload)
 
-    def received(self, key: str) -> int:
+    def received(self, key: Key) -> int:
         upload = self._uploads.get(key)
         return upload.file.size if upload else 0
 
-    def digest(self, key: str) -> str:
+    def digest(self, key: Key) -> str:
         """That of the file which was sent under this id, or an empty string."""
         return self._digests.get(key, "")
 
-    def get(self, key: str, patience: float = 0) -> Upload | None:
+    def get(self, key: Key, patience: float = 0) -> Upload | None:
         """The whole file, if it is here within `patience` seconds."""
         with self._arrived:
             if self._arrived.wait_for(lambda: key in self._uploads and self._uploads[key].digest, patience):
@@ -131,17 +135,17 @@ class Store:
                 return self._uploads[key]
         return None
 
-    def touch(self, keys: Iterable[str]) -> None:
+    def touch(self, keys: Iterable[Key]) -> None:
         with self._arrived:
             self._used.update((key, time.monotonic()) for key in keys if key in self._used)
 
-    def demote(self, key: str) -> None:
+    def demote(self, key: Key) -> None:
         """Make this the first file to go, so that a long batch does not push out other visitors' photos."""
         with self._arrived:
             if key in self._uploads:
                 self._uploads.move_to_end(key, last=False)
 
-    def forget(self, keys: Iterable[str]) -> None:
+    def forget(self, keys: Iterable[Key]) -> None:
         with self._arrived:
             for key in keys:
                 for table in (self._uploads, self._digests, self._used):

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from segcore.memory import free_memory
 from seglab.runtime import status
 
 
@@ -41,25 +40,20 @@ class Queue:
             return max(0, self._waiting.index(me) - self._places + 1)
 
 
-pixel_work = Queue(1)  # on a full-size photo; never enter it from inside one of the others
+# A thread may enter a queue from one that stands above it here, and never the other way round.
 report_work = Queue(8)  # a report holds its previews and pictures while it waits in the other queues
-_skin_work = Queue(1)
+pixel_work = Queue(1)  # on a full-size photo
+skin_work = Queue(1)  # the skin finder on a preview, which takes 15 MB however small that is
 _color_work = Queue(2)
 _long_color_work = Queue(1)  # such a job can take a minute, and must not hold up ordinary ones
 MANY_COLORS = 3_000_000
 MANY_REPEATS = 600  # the assignment's k x runs is at most 500
 LONG_JOB = 50_000_000
-ROOM_FOR_BOTH = 150_000_000  # free bytes, under which the skin finder waits for full-size work to end
 
 
 def is_long(colors: int, repeats: int) -> bool:
     """Whether to pass over this many colors this many times may take more than about a second."""
     return repeats > 1 and (colors > MANY_COLORS or (repeats > MANY_REPEATS and colors * repeats > LONG_JOB))
-
-
-def skin_work() -> Queue:
-    """For the skin finder on a preview, which takes 15 MB however small that is."""
-    return _skin_work if free_memory() > ROOM_FOR_BOTH else pixel_work
 
 
 def color_work(colors: int, repeats: int) -> Queue:

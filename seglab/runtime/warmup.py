@@ -42,9 +42,9 @@ def _boxes() -> None:
 
 def _skin() -> None:
     import segcore
-    from segcore.kmeans.suggestion import skin_sample
+    from segcore.kmeans.suggestion import SkinSample
 
-    skin_sample(segcore.read_photo(SAMPLE))
+    SkinSample.of(segcore.read_photo(SAMPLE))
 
 
 def _lloyd() -> None:

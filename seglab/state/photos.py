@@ -2,24 +2,25 @@
 
 import io
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
 import segcore
 from segcore import InputError
-from segcore.kmeans.suggestion import SEEN_SIDE
+from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.memory import free_memory
-from segcore.photo import Stored, adopt
+from segcore.photo import Stored
 from seglab.runtime import cache, queues, server, status
 from seglab.runtime.files import TempFile, Upload, store
 from seglab.runtime.visits import current_task
 
+T = TypeVar("T")
 PREVIEW_SIDE = SEEN_SIDE  # so that a preview suggests the same skin clusters as its photo
 
 
@@ -71,7 +72,16 @@ class Source:
 
     @property
     def preview(self) -> Preview:
-        return cache.remember(("preview", self.key), self._load_preview)
+        return _kept(("preview", self.key), self._make_preview)
+
+    @property
+    def skin_sample(self) -> SkinSample:
+        def find() -> SkinSample:
+            photo = self.preview.photo
+            with queues.skin_work.turn():
+                return SkinSample.of(photo)
+
+        return _kept(("skin sample", self.key), find)
 
     @contextmanager
     def full_size(self, doing: str, bytes_per_pixel: int = 2) -> Iterator[segcore.Photo]:
@@ -98,24 +108,26 @@ class Source:
     def _fetch(self) -> Upload:
         return fetch(str(self.file), f"{self.label}: ")
 
-    def _load_preview(self) -> Preview:
-        """A class's previews outgrow the cache. From disk they come back a hundred times faster than anew."""
-        if kept := store.get(f"preview of {self.digest}"):
-            return _thawed(pickle.load(kept.file.open()))
+    def _make_preview(self) -> Preview:
         with self.briefly() as photo:
             small = photo.sampled(PREVIEW_SIDE)
             _ = small.table  # made now, so that the cache weighs it
-            preview = Preview(
-                photo.shape,
-                photo.notes,
-                photo.table,
-                small,
-                jpeg(photo.reduced(PREVIEW_SIDE)),
-                _middle(photo),
-            )
+            picture = jpeg(photo.reduced(PREVIEW_SIDE))
+            return Preview(photo.shape, photo.notes, photo.table, small, picture, _middle(photo))
+
+
+def _kept(key: tuple[str, str], make: Callable[[], T]) -> T:
+    """Cached, and also on disk: a class outgrows the cache, and loading is far quicker than making."""
+
+    def load() -> T:
+        if kept := store.get(key):
+            return pickle.load(kept.file.open())
+        value = make()
         with suppress(OSError):  # a full disk costs only time
-            store.put(f"preview of {self.digest}", pickle.dumps(preview, protocol=5))
-        return preview
+            store.put(key, pickle.dumps(value, protocol=5))
+        return value
+
+    return cache.remember(key, load)
 
 
 def _middle(photo: segcore.Photo) -> tuple[int, int]:
@@ -125,12 +137,6 @@ def _middle(photo: segcore.Photo) -> tuple[int, int]:
 
     row = nearest(photo.visible[:, 0] if photo.opaque else photo.visible.any(axis=1))
     return row, nearest(photo.visible[row])
-
-
-def _thawed(preview: Preview) -> Preview:
-    """Pickling spells out an opaque photo's `visible`."""
-    preview.photo.visible = adopt(preview.photo.rgb, preview.photo.visible).visible
-    return preview
 
 
 def fetch(file: str, prefix: str = "") -> Upload:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,8 +76,8 @@ class Result:
         """None if the method goes by more than color."""
         method, source = self.method, self.source
         if isinstance(method, SkinClusters):
-            skin = suggested_skin(source, method.clustering) if method.skin is None else method.skin
-            return Model(runs(source, method.clustering).solutions, method.threshold, skin)
+            solutions = runs(source, method.clustering).solutions
+            return method.model(solutions, partial(suggested_skin, source, method.clustering))
         if not isinstance(method, Chromaticity):
             return None
 
@@ -130,7 +131,8 @@ def masked(
     del photo
     model = way
     if isinstance(way, SkinClusters):
-        model = way.model(_cluster(table, way.clustering).solutions, small)
+        solutions = _cluster(table, way.clustering).solutions
+        model = way.model(solutions, partial(solutions.suggest_skin, small))
     assert isinstance(model, Model)
     selected = for_each_color(table, model.selects, repeats_of(model))
     with source.full_size(doing, bytes_per_pixel) as photo:
@@ -171,12 +173,10 @@ def runs(source: Source, clustering: Clustering) -> segcore.Runs:
 
 
 def suggested_skin(source: Source, clustering: Clustering) -> tuple[int, ...]:
-    key = "suggested skin", source.key, clustering
-    if (skin := cache.tiny.get(key)) is None:
-        solutions, photo = runs(source, clustering).solutions, source.preview.photo
-        with queues.skin_work().turn():
-            cache.tiny.put(key, skin := solutions.suggest_skin(photo))
-    return skin
+    return cache.remember(
+        ("suggested skin", source.key, clustering),
+        lambda: source.skin_sample.best_clusters(runs(source, clustering).solutions.votes),
+    )
 
 
 def votes(source: Source, clustering: Clustering) -> Votes:

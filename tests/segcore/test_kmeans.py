@@ -6,7 +6,7 @@ import segcore
 from segcore import Photo, Verdict, repetitive_kmeans, threads
 from segcore.kmeans import lloyd
 from segcore.kmeans.boxes import pack_boxes
-from segcore.kmeans.suggestion import best_clusters
+from segcore.kmeans.suggestion import SkinSample
 from segcore.spaces import into_space, lab_to_rgb, rgb_to_lab
 from tests import plain
 
@@ -137,7 +137,8 @@ def test_skin_needs_the_most_probable_cluster_strictly_over_the_threshold():
 def test_the_suggested_clusters_by_hand(skin_and_rest, suggested):
     counts = np.ravel(skin_and_rest)
     clusters, is_rest = np.divmod(np.repeat(range(len(counts)), counts), 2)
-    assert best_clusters(clusters, is_rest == 0) == suggested
+    sample = SkinSample(np.eye(3)[clusters], is_rest == 0)  # a color stands for its cluster's votes
+    assert sample.best_clusters(np.transpose) == suggested
 
 
 def test_matching_undoes_the_swaps_that_sorting_makes():

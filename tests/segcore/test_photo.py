@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,14 @@ def test_a_photo_is_its_own_read_only_copy():
     photo = Photo.from_array(pixels[:, ::-2])
     pixels += 9
     assert photo.rgb.max() == 0 and not photo.rgb.flags.writeable and not photo.visible.flags.writeable
+
+
+@pytest.mark.parametrize("alpha", [0, 255])
+def test_a_pickled_photo_is_as_it_was(alpha):
+    photo = Photo.from_array(np.array([[[1, 2, 3, 255], [4, 5, 6, alpha]]], np.uint8))
+    copy = pickle.loads(pickle.dumps(photo))
+    assert copy.rgb.tolist() == [[[1, 2, 3], [4, 5, 6]]] and not copy.rgb.flags.writeable
+    assert copy.visible.tolist() == [[True, alpha > 0]] and copy.opaque == (alpha > 0)
 
 
 def test_sampling_takes_true_pixels_and_reducing_averages():

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import segcore
+from segcore.kmeans.suggestion import SkinSample
 from segcore.photo import resample
 from seglab.exercise import what_if
 from seglab.runtime import cache, queues
-from seglab.state import fabric, results, steps
+from seglab.runtime.files import Store
+from seglab.state import fabric, photos, results, steps
 from seglab.state.samples import SAMPLES, opening_marks, sample
 from tests.files import icc_profile
 from tests.plain import decoded, encoded, scene
@@ -131,6 +133,20 @@ def test_a_threshold_or_a_choice_of_clusters_never_decodes_or_clusters(monkeypat
     kmeans.set(threshold=0.1).do("choose_skin", space="rgb", k=5, value=[0])
     patches.mark(log10_threshold=3.3, count_threshold=400)
     assert all(old != new for old, new in zip(before, shares(), strict=True))
+
+
+def test_a_preview_and_its_skin_come_back_from_files_that_no_visitor_can_name(monkeypatch):
+    monkeypatch.setattr(photos, "store", store := Store())
+    source = sample("hand_gray")
+    cache.small.shrink_to(0)
+    made = source.preview, source.skin_sample
+    assert [type(key) for key in store._uploads] == [tuple, tuple]  # they are unpickled
+    cache.small.shrink_to(0)
+    cache.large.shrink_to(0)
+    monkeypatch.delattr(segcore, "read_photo")
+    monkeypatch.delattr(SkinSample, "of")
+    assert (source.preview.photo.rgb == made[0].photo.rgb).all() and source.preview.photo.opaque
+    assert (source.skin_sample.is_skin == made[1].is_skin).all()
 
 
 def test_no_result_stands_for_another_input_and_an_eviction_loses_nothing():
