@@ -14,6 +14,7 @@ from segcore.threads import frozen, rough_kernel, slices
 
 WEIGHTS = Path(__file__).parent / "weights"
 FLOATS_AT_ONCE = 300_000  # of the maps between two steps, so that they stay in the processor's cache
+WORKING_BYTES = 2**24
 
 
 def inputs(rgb: np.ndarray, clues: Clues) -> list[np.ndarray]:
@@ -89,6 +90,9 @@ class Network:
 
 @cache
 def fitted(task: str) -> Network:
+    # Once a block this large has been freed, glibc keeps that much for reuse (see mallopt(3)). Otherwise
+    # every call gets its maps as fresh pages from the system, which takes a third of its time.
+    np.empty(WORKING_BYTES, np.uint8)
     with np.load(WEIGHTS / f"{task}.npz") as weights:
         return Network(weights)
 
