@@ -12,7 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 import segcore
 from benchmarks.heaps import heap
+from benchmarks.masks import squares
 from benchmarks.timing import seconds
+from fitting.folders import Picture
 from segcore import Photo
 
 Examples = list[tuple[Photo, np.ndarray]]
@@ -68,16 +70,12 @@ def folds(folder: Path, fit: Callable[[Examples], Labeller], stray: bool) -> tup
 
 def own_patches(folder: Path) -> tuple[float, float]:
     """Mean IoU of two classes, and of `cut_out`, from each photo's own patches."""
-    photos, truths, scores = _by_stem(folder / "images"), _by_stem(folder / "masks"), []
-    for name, given in json.loads((folder / "patches.json").read_text()).items():
-        photo, truth = (
-            segcore.read_photo(photos[Path(name).stem]),
-            np.asarray(Image.open(truths[Path(name).stem])),
-        )
-        marks = marks_of(
-            photo, [[i, *box] for i, side in enumerate(("background", "object")) for box in given[side]]
-        )
-        masks = ours([(photo, marks)])(photo) > 0, segcore.cut_out(photo, marks == 1, marks == 0)
+    scores = []
+    for path in sorted((folder / "images").iterdir()):
+        photo, truth = segcore.read_photo(path), Picture.read(path).mask
+        inside, outside = squares(path, photo.shape)
+        marks = np.select([inside, outside], [1, 0], -1)
+        masks = ours([(photo, marks)])(photo) > 0, segcore.cut_out(photo, inside, outside)
         scores.append([segcore.score_mask(mask, truth).iou for mask in masks])
     return tuple(np.mean(scores, axis=0))
 

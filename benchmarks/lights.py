@@ -15,5 +15,5 @@ LIGHTS = {
 
 
 def in_light(rgb: np.ndarray, gains: tuple[float, ...]) -> np.ndarray:
-    levels = from_linear((to_linear(np.arange(256))[:, None] * gains).clip(0, 1)).round().astype(np.uint8)
+    levels = from_linear(to_linear(np.arange(256))[:, None] * gains).round().astype(np.uint8)
     return levels[rgb, range(3)]

@@ -14,7 +14,8 @@ import segcore
 from benchmarks import mask_peers as peers
 from benchmarks.lights import LIGHTS, in_light
 from benchmarks.timing import mean_of, print_table
-from fitting.folders import UNDECIDED, Picture, split
+from fitting.folders import Picture, split
+from segcore.measuring.scoring import UNDECIDED
 
 ERRORS_PER_PHOTO, LEAST_DEPTH = 3, 2  # of the errors that get a click; the depth is in pixels
 HARM = 0.08  # IoU lost

@@ -1,6 +1,7 @@
 """What the benchmarks share: inputs, a stopwatch and a table printer."""
 
 import io
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -12,9 +13,11 @@ from PIL import Image
 import segcore
 
 
-def photo_files(paths: Iterable[Path]) -> list[Path]:
+def photo_files(paths: Sequence[Path]) -> list[Path]:
     """The files named, and the JPEGs in the folders named."""
-    return [file for path in paths for file in (sorted(path.glob("*.jpg")) if path.is_dir() else [path])]
+    files = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    found = [file for file in files if file in paths or file.suffix.lower() in (".jpg", ".jpeg")]
+    return found or sys.exit("No JPEG was found there.")
 
 
 def jpeg(rgb: np.ndarray | Image.Image) -> bytes:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from fitting.drawn import Shape
-from fitting.folders import UNDECIDED, Picture
+from fitting.folders import Picture
+from segcore.measuring.scoring import UNDECIDED
 
 
 @dataclass

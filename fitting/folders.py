@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-UNDECIDED = 128
 HELD_OUT_EVERY = 5
 
 

@@ -28,8 +28,11 @@ class Model:
             )
         k = self.fitted.k if isinstance(self.fitted, Solutions) else 0
         checks.number("threshold", self.threshold, 0, 1 if k else 1e300)
-        for cluster in checks.items("skin", self.skin):
-            checks.integer("A skin cluster's index", cluster, 0, k - 1)
+        skin = checks.items("skin", self.skin)
+        if skin and not k:
+            raise InputError(f"skin is only for the Solutions of k-means, got {checks.describe(skin)}.")
+        skin = [checks.integer("A skin cluster's index", cluster, 0, k - 1) for cluster in skin]
+        object.__setattr__(self, "skin", tuple(skin))
 
     def selects(self, colors: np.ndarray) -> np.ndarray:
         """Which of uint8 (n, 3) colors are in the mask."""

@@ -40,20 +40,22 @@ def mask(session: Session, file: File, method: str = "") -> str:
     return _name(result, "mask.png")
 
 
-def maps(session: Session, file: File, k: int) -> str:
+def _votes(session: Session, k: int) -> np.ndarray:
     solutions = results.runs(session.source, session.clustering(k)).solutions
-    votes = results.for_each_color(session.source.preview.table, solutions.votes, k * len(solutions))
+    return results.for_each_color(session.source.preview.table, solutions.votes, k * len(solutions))
+
+
+def maps(session: Session, file: File, k: int) -> str:
+    votes = _votes(session, k)
     with session.source.full_size("Making the maps") as photo:
-        export.write_maps(file, photo, votes, solutions.runs)
+        export.write_maps(file, photo, votes, session.settings.runs)
     return session.source.file_name(f"k{k}_maps.npz")
 
 
 def labels(session: Session, file: File) -> str:
-    k = session.settings.shown_k
-    solutions = results.runs(session.source, session.clustering(k)).solutions
-    votes = results.for_each_color(session.source.preview.table, solutions.votes, k * len(solutions))
+    votes = _votes(session, k := session.settings.shown_k)
     with session.source.full_size("Making the labels") as photo:
-        file.write(export.clusters_png(photo, Verdict.of(votes, solutions.runs).cluster))
+        file.write(export.clusters_png(photo, Verdict.of(votes, session.settings.runs).cluster))
     return session.source.file_name(f"k{k}_labels.png")
 
 
@@ -68,7 +70,7 @@ def cutout(session: Session, file: File) -> str:
 def class_labels(session: Session, file: File) -> str:
     _, result = measuring.measured(session)
     with queues.pixel_work.turn():
-        file.write(survey.labels_png(result))
+        file.write(survey.classes_png(result))
     return session.source.file_name("labels.png")
 
 

@@ -27,6 +27,7 @@ def commit(visit: Visit, state: State, page: str = "") -> None:
         before = visit.state
         if state is not before or not visit.revision:
             visit.state, visit.revision, visit.files = state, secrets.token_hex(8), state.file_ids()
+            visit.ever_had |= visit.files
         wanted: dict[Hashable, Callable[[Job], object]] = {}
         for arrival in state.arrivals:
             wanted["arrival", arrival.file.id] = partial(_read, visit, arrival)

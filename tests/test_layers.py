@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -82,6 +83,11 @@ def test_a_layer_keeps_clear_of_the_libraries_above_it(package):
     assert used and not used & BARRED[package]
 
 
+def test_the_state_and_the_report_load_without_streamlit():
+    code = "import sys, seglab.state.saving, seglab.render.sheets; sys.exit('streamlit' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
 def test_streamlits_insides_are_used_in_one_file():
     users = {
         name_of(path) for path in FILES for name in imports(path) if name.startswith("streamlit.runtime")
@@ -97,4 +103,5 @@ def test_the_requirements_are_what_is_imported():
     libraries -= {*sys.stdlib_module_names, "seglab", "segcore"}
     imported = {plain(packages_distributions()[library][0]) for library in libraries}
     declared = set(re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
-    assert imported == declared - {"streamlit-drawable-canvas"}  # only its JavaScript is used
+    # Of the canvas only the JavaScript is used, and uvloop only by Streamlit.
+    assert imported == declared - {"streamlit-drawable-canvas", "uvloop"}

@@ -48,7 +48,11 @@ def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
     """A model from (photo, marks) pairs. Marks are integer (h, w): -1 is unmarked, and 0 the background."""
     pairs = [checks.items("An example", each, 2) for each in checks.items("examples", examples)]
     model = teach([Lesson.of(*pair) for pair in pairs])
-    marked = {likeness(photo): RunLengths.of(marks.astype(np.int8)) for photo, marks in pairs}
+    marked: dict[bytes, RunLengths] = {}
+    for photo, marks in pairs:
+        if earlier := marked.get(key := likeness(photo)):  # the same photo, given twice
+            marks = np.where(marks == UNMARKED, earlier.image(), marks)
+        marked[key] = RunLengths.of(marks.astype(np.int8))
     return TaughtClasses(**vars(model), marked=marked)
 
 

@@ -1,7 +1,6 @@
-"""One way of selecting, applied to many files, one photo in memory at a time."""
+"""One way of selecting, applied to many files, for Python programs. The app and the command use survey.py."""
 
 import io
-import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,11 @@ import numpy as np
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.files.export import distinct_stems, mask_png, table_csv
+from segcore.files.export import distinct_stems, mask_png, table_csv, write_pngs
 from segcore.files.reading import read_photo
 from segcore.files.reading.header import Source
 from segcore.measuring.regions import Ruler
-from segcore.photo import Photo, resample
-
-THUMBNAIL_SIDE = 180
+from segcore.photo import Photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +25,6 @@ class BatchRow:
     area: int = 0
     share: float = 0
     png: bytes = b""
-    thumbnail: tuple[Photo, np.ndarray] | None = None  # a small photo and its mask
 
 
 def segment_file(name: str, source: Source, select: Callable[[Photo], np.ndarray]) -> BatchRow:
@@ -40,9 +36,7 @@ def segment_file(name: str, source: Source, select: Callable[[Photo], np.ndarray
     except InputError as error:
         return BatchRow(name, str(error))
     area = int(np.count_nonzero(checks.mask("The result of select", mask, photo.shape)))
-    small = photo.sampled(THUMBNAIL_SIDE)
-    thumbnail = small, resample(mask, small.shape)
-    return BatchRow(name, "", photo.shape, area, area / photo.visible_pixels, mask_png(mask), thumbnail)
+    return BatchRow(name, "", photo.shape, area, area / photo.visible_pixels, mask_png(mask))
 
 
 def batch_csv(rows: Sequence[BatchRow], ruler: Ruler | None = None) -> bytes:
@@ -68,10 +62,7 @@ def batch_columns(rows: Sequence[BatchRow], ruler: Ruler | None = None) -> dict[
 def batch_zip(rows: Sequence[BatchRow]) -> bytes:
     """The masks, under the names that the CSV gives."""
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, row in zip(_mask_names(rows), rows, strict=True):
-            if name:
-                archive.writestr(name, row.png)
+    write_pngs(file, _mask_names(rows), (row.png for row in rows))
     return file.getvalue()
 
 

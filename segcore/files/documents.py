@@ -12,6 +12,7 @@ import numpy as np
 from segcore import checks
 from segcore.checks import InputError
 from segcore.chromaticity import MAX_BINS, SIGMA_FLOOR, Gaussian, Histogram
+from segcore.classes.labelling import MAX_CLASSES, Classes
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer
 from segcore.kmeans.lloyd import MAX_K
@@ -33,7 +34,8 @@ def _plain(value: Any) -> object:
         counts = value.counts
         return {"bins": value.bins, "cells": np.c_[np.argwhere(counts), counts[counts > 0]]}
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        kind: Any = Classes if isinstance(value, Classes) else value  # without the marks that taught it
+        return {field.name: getattr(value, field.name) for field in fields(kind)}
     return value.tolist()
 
 
@@ -137,15 +139,14 @@ def _scorer(given: dict[str, Any]) -> Scorer:
 
 
 def _light(given: dict[str, Any]) -> Light:
-    main = tuple(_array("main", given["main"], (-1,), 0, 7).tolist())
-    checks.integer("The number of main classes", len(main), 1, 8)
+    main = tuple(_array("main", given["main"], (-1,), 0, MAX_CLASSES - 1).tolist())
+    checks.integer("The number of main classes", len(main), 1, MAX_CLASSES)
     usual = _array("usual", given["usual"], (len(main), 3), -100.0, 100)
     return Light(read_as(Scorer, given["rough"], "rough"), main, usual)
 
 
 def _patch(given: dict[str, Any]) -> Patch:
-    """It checks itself. Version 1 had no roles."""
-    given = {"role": "", **given}
+    """It checks itself."""
     return Patch(**{field: given[field] for field in _hints(Patch)})
 
 

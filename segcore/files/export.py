@@ -7,7 +7,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import IO, Any
 
@@ -135,3 +135,11 @@ def _png(image: Image.Image, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, "PNG", compress_level=1, **options)
     return file.getvalue()
+
+
+def write_pngs(file: IO[bytes], names: Sequence[str], pngs: Iterable[bytes]) -> None:
+    """As a ZIP. A photo with no result has an empty PNG, which is left out."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, png in zip(names, pngs, strict=True):
+            if png:
+                archive.writestr(zipfile.ZipInfo(name), png)  # undated, so that equal results are equal files

@@ -24,7 +24,7 @@ _MOST_YELLOWER = 25  # than the reddest cluster
 
 @dataclass(frozen=True)
 class _Marks:
-    patches: tuple[Patch, ...]
+    patches: tuple[dict, ...]  # they had no role
     skin: dict[int, tuple[int, ...]]
     corrections: tuple[tuple[int, int, bool], ...]
     ruler: Ruler | None
@@ -59,8 +59,9 @@ def from_version_1(document: dict[str, Any]) -> Work:
         space, thresholds = "rgb", Marks(**vars(documents.read(_Thresholds, given)))
     marks = {}
     for digest, each in old.marks.items():
-        fields: dict[str, Any] = vars(each) | {"skin": {space: each.skin} if each.skin else {}}
-        marks[digest] = replace(thresholds, **fields)
+        patches = tuple(documents.read(Patch, {"role": ""} | patch) for patch in each.patches)
+        fields: dict[str, Any] = {"patches": patches, "skin": {space: each.skin} if each.skin else {}}
+        marks[digest] = replace(thresholds, **vars(each) | fields)
 
     models: dict[str, Any] = {}
     if isinstance(settings, KMeansSettings):

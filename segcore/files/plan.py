@@ -13,11 +13,12 @@ from segcore.measuring.regions import Ruler
 from segcore.measuring.settings import MeasureSettings
 from segcore.methods import Method
 from segcore.model import Model
+from segcore.patches import CLASS_ROLES
 from segcore.photo import Photo
 
-# Each borrowed method's page and its name there. Fitted colors are carried to other photos; the rest start
-# anew on each.
+# Methods whose fitted colors are carried to other photos, each with the page that it is from.
 FITTED = {"gaussian": "chromaticity", "histogram": "chromaticity", "kmeans": "kmeans"}
+# Methods that start anew on each photo, each with its page and its name there.
 ANEW = {
     "cut-out": ("chromaticity", "best"),
     "own clusters": ("kmeans", "kmeans"),
@@ -37,6 +38,8 @@ class Plan:
     @classmethod
     def of(cls, work: Work, digest: str = "") -> "Plan":
         settings, marks = settings_of(work), work.marks.get(digest, Marks())
+        unlisted = CLASS_ROLES[len(settings.classes) :]  # a sample keeps its patches through a change of job
+        marks = replace(marks, strokes=tuple(each for each in marks.strokes if each.role not in unlisted))
         way: Classes | Model | Method
         if settings.method in ANEW:
             name, method = ANEW[settings.method]

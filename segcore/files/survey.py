@@ -1,6 +1,5 @@
 """The results of many photos, as a table by photo, a table by object, and label images."""
 
-import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import IO
@@ -8,7 +7,7 @@ from typing import IO
 import numpy as np
 
 from segcore.checks import InputError
-from segcore.files.export import distinct_stems, indexed_png, table_csv
+from segcore.files.export import distinct_stems, indexed_png, table_csv, write_pngs
 from segcore.files.plan import Plan
 from segcore.measuring.labels import Labels
 from segcore.measuring.measurement import CLASS_COLORS, Measurement
@@ -69,7 +68,7 @@ def row_of(name: str, photo: Photo, plan: Plan, result: Measurement, references:
     )
 
 
-def labels_png(result: Measurement) -> bytes:
+def classes_png(result: Measurement) -> bytes:
     return indexed_png(result.labels.image(), ("#000000", *CLASS_COLORS[1:], "#404040"))
 
 
@@ -110,11 +109,7 @@ def label_names(names: Sequence[str]) -> list[str]:
 
 
 def write_labels(file: IO[bytes], names: Sequence[str], pngs: Iterable[bytes]) -> None:
-    """A file with no result has an empty PNG, which is left out."""
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, png in zip(label_names(names), pngs, strict=True):
-            if png:
-                archive.writestr(zipfile.ZipInfo(name), png)  # undated, so that equal results are equal files
+    write_pngs(file, label_names(names), pngs)
 
 
 def photos_csv(rows: Sequence[Row], settings: MeasureSettings) -> bytes:

@@ -81,10 +81,14 @@ class KMeansSettings:
         checks.choice("method", self.method, self.METHODS)
 
     @property
-    def shown_k(self) -> int:
+    def required_ks(self) -> tuple[int, ...]:
         if not self.ks:
             raise InputError("Choose at least one k under Settings.")
-        return self.k if self.k in self.ks else self.ks[-1]
+        return self.ks
+
+    @property
+    def shown_k(self) -> int:
+        return self.k if self.k in self.ks else self.required_ks[-1]
 
     def skin_clusters(self, marks: "Marks", k: int) -> methods.SkinClusters:
         clustering = methods.Clustering(k, self.runs, self.seed, self.space, self.align)
@@ -141,7 +145,7 @@ class Marks:
     @property
     def shapes(self) -> list[Patch]:
         """The patches of every page."""
-        return [each for each in self.patches + self.strokes + self.corrections if isinstance(each, Patch)]
+        return [each for each in (*self.patches, *self.strokes, *self.corrections) if isinstance(each, Patch)]
 
     def with_patches(self, patches: tuple[Patch, ...]) -> "Marks":
         """Thresholds last as long as the object patches that they were set for are all still there."""
@@ -209,8 +213,9 @@ class Page:
         _check_limit("pins on a page", len(self.pins), MAX_PINS)
         for pin in self.pins:
             checks.instance("A pin's settings", pin.settings, type(self.settings))
-        for name in self.models:
+        for name, model in self.models.items():
             checks.choice("A model's method", name, self.settings.METHODS)
+            checks.instance(f"The model of {name!r}", model, Classes if name == "classes" else Model)
 
     @property
     def photo(self) -> str:
@@ -229,7 +234,8 @@ class Work:
     def __post_init__(self) -> None:
         checks.choice("page", self.page, checks.instance("pages", self.pages, dict))
         for name, page in self.pages.items():
-            checks.instance("settings", page.settings, PAGES[checks.choice("A page", name, PAGES)])
+            kind = PAGES[checks.choice("A page", name, PAGES)]
+            checks.instance("settings", checks.instance("A page", page, Page).settings, kind)
         pinned = [marks for page in self.pages.values() for pin in page.pins for marks in pin.marks.values()]
         patches = [patch for marks in (*self.marks.values(), *pinned) for patch in marks.shapes]
         clicks = sum(len(marks.clicks) for marks in (*self.marks.values(), *pinned))

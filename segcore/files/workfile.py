@@ -22,7 +22,7 @@ def save_work(work: Work) -> bytes:
 
 def open_work(data: bytes) -> Work:
     """Read and check the bytes of a saved file. Raises `InputError` if it is damaged, or newer than us."""
-    check_size(len(checks.instance("data", data, bytes)))
+    check_work_size(len(checks.instance("data", data, bytes)))
     if sum(map(data.count, b",[{")) > MAX_VALUES:
         raise InputError(f"This file holds over {MAX_VALUES:,} values, too many to be saved work.")
     try:
@@ -45,7 +45,7 @@ def open_work(data: bytes) -> Work:
         raise InputError(f"This saved work cannot be opened: {error}") from error
 
 
-def check_size(size: int) -> None:
+def check_work_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"This file is over {MAX_BYTES // 2**20} MB, too large to be saved work.")
 

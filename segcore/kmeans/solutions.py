@@ -1,4 +1,4 @@
-"""Steps 4 and 6: the distinct solutions that the runs reached, voting on any color."""
+"""Steps 4 and 5: the distinct solutions that the runs reached, voting on any color."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -17,9 +17,9 @@ from segcore.measuring.ovals import LEAST_PIXELS, moments, ovalness
 WHOLE = 0.98  # the `ovalness` from which a shape is one object
 HEAP = 0.96  # the pieces' mean from which they are objects, and not the lobes of one
 ALIKE = 0.3  # and their least ratio of areas
-MOST_LOBES = 9
+MOST_LOBES = 9  # of one object; more pieces are a heap, or ragged
 RAGGED = 0.9  # under this mean, even many pieces are no heap
-FEW_HILLS, FUZZ = 30, 3.5
+FEW_HILLS, FUZZ = 30, 3.5  # more hills, with the highest this many times the median, are roughness
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
 SIZE_PULL = 0.12  # in a heap, what that falls by for a union twice as large as usual

@@ -72,7 +72,8 @@ def measure(
     try:
         numbers = split_objects(mask, min_area=min_area, touching=settings.parts_objects)
     except InputError as error:
-        return Measurement(RunLengths.of(labels), doubt, problem=str(error))
+        undone = " Until then, what you removed is measured too." * any(e.role == "remove" for e in edits)
+        return Measurement(RunLengths.of(labels), doubt, problem=f"{error}{undone}")
     del mask
     for edit in edits:
         apply_edit(numbers, labels, edit)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from segcore.measuring.regions import label_sums
-from segcore.measuring.splitting import count_pixels
+from segcore.measuring.regions import count_pixels, label_sums
 from segcore.photo import Photo
 from segcore.threads import frozen, kernel, slices
 

@@ -1,9 +1,6 @@
 """Score a photo's classes against a reference from a folder of them."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -15,8 +12,6 @@ from segcore.measuring.settings import NOT_SCORED, MeasureSettings
 from segcore.photo import Photo
 from segcore.runlengths import RunLengths
 
-_ENDING = re.compile(r"[ _.-](masks?|labels?|classes|gt|truth|annotation|image)$")
-
 
 @dataclass(frozen=True)
 class Comparison:
@@ -24,21 +19,6 @@ class Comparison:
     iou: float | None = None
     areas: tuple[int, ...] = ()
     problem: str = ""
-
-
-def pair_up(photos: Sequence[str], references: Sequence[str]) -> list[list[int]]:
-    """For each photo's name, the references that have its stem, or else that but for an ending like _mask."""
-    exact: dict[str, list[int]] = {}
-    loose: dict[str, list[int]] = {}
-    for index, stem in enumerate(map(_stem, references)):
-        exact.setdefault(stem, []).append(index)
-        loose.setdefault(_ENDING.sub("", stem), []).append(index)
-    stems = map(_stem, photos)
-    return [exact.get(stem) or loose.get(stem) or loose.get(_ENDING.sub("", stem), []) for stem in stems]
-
-
-def _stem(name: str) -> str:
-    return PureWindowsPath(name).stem.casefold()
 
 
 def compare(photo: Photo, labels: RunLengths, found: Labels, settings: MeasureSettings) -> Comparison:
@@ -63,7 +43,9 @@ def compare(photo: Photo, labels: RunLengths, found: Labels, settings: MeasureSe
 def _guess(found: Labels, settings: MeasureSettings) -> tuple[list[int], bool]:
     """Numbers from 0 that fit the classes are the classes. Otherwise the object is the measured class."""
     values = [label.value for label in found.labels]
-    if 0 in values and all(value in (*range(len(settings.classes)), LEFT_OUT) for value in values):
+    # A palette may list the object first.
+    starts_at_0 = 0 in values and not (found.is_sure and found.guess[values.index(0)] == OBJECT)
+    if starts_at_0 and all(value in (*range(len(settings.classes)), LEFT_OUT) for value in values):
         return [NOT_SCORED if value == LEFT_OUT else int(value) for value in values], True
     classes = {OBJECT: next(iter(settings.measured), 1), UNDECIDED: NOT_SCORED}
     may_be_classes = len(settings.classes) > 2 and len(values) <= FEW + 1

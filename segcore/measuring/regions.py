@@ -76,7 +76,7 @@ def measure_regions(photo: Photo, mask: np.ndarray, *, min_area: int = 1) -> Reg
     mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
     min_area = checks.integer("min_area", min_area, 1)
     labels, count = ndimage.label(mask if photo.opaque else mask & photo.visible, np.ones((3, 3)), np.int32)
-    areas = _areas(frozen(labels), count)
+    areas = count_pixels(labels, count)
     kept = np.flatnonzero(areas >= min_area)
     kept = kept[np.argsort(-areas[kept], kind="stable")]
     row_of = np.full(count + 1, -1, np.int32)
@@ -87,8 +87,13 @@ def measure_regions(photo: Photo, mask: np.ndarray, *, min_area: int = 1) -> Reg
     return Regions(areas[kept], sums[:, 5], means[:, :2], means[:, 2:], total, count, share)
 
 
+def count_pixels(labels: np.ndarray, count: int) -> np.ndarray:
+    """Of each label from 0 to `count`. Label 0 gets none."""
+    return _count_pixels(frozen(labels), count)
+
+
 @kernel
-def _areas(labels: np.ndarray, count: int) -> np.ndarray:
+def _count_pixels(labels: np.ndarray, count: int) -> np.ndarray:
     areas = np.zeros(count + 1, np.int64)
     for label in labels.ravel():
         if label:

@@ -30,8 +30,9 @@ class MeasureSettings:
         checks.integer("The number of classes", len(self.classes), 2, MAX_CLASSES)
         for name in self.classes:
             checks.integer("The length of a class's name", len(name), 1, 40)
-        for each in (*self.measured, *self.among):
-            checks.integer("A class", each, 0, len(self.classes) - 1)
+        for name in ("measured", "among"):
+            for each in getattr(self, name):
+                checks.integer(f"A class in {name}", each, 0, len(self.classes) - 1)
         for each in self.reference_classes.values():
             checks.integer("A reference's class", each, NOT_SCORED, len(self.classes) - 1)
         checks.choice("answer", self.answer, ANSWERS)

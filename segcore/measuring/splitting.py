@@ -9,6 +9,7 @@ from PIL import Image
 from segcore import checks
 from segcore.measuring.clumps import Hills, readings, split_clump
 from segcore.measuring.ovals import LEAST_PIXELS
+from segcore.measuring.regions import count_pixels
 from segcore.photo import resample
 from segcore.threads import slices
 
@@ -66,11 +67,6 @@ def renumber(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
 def _boxes(labels: np.ndarray, wanted: np.ndarray, count: int) -> dict[int, tuple[slice, slice]]:
     boxes = scipy.ndimage.find_objects(labels, count) if len(wanted) else []
     return {label: boxes[label - 1] for label in wanted.tolist() if boxes[label - 1]}
-
-
-def count_pixels(labels: np.ndarray, count: int) -> np.ndarray:
-    parts = np.array_split(labels, 1 + labels.size // 2**20)  # bincount copies to 64 bits
-    return np.sum([np.bincount(part[part > 0], minlength=count + 1) for part in parts], axis=0)
 
 
 def _floor(pixels: int) -> int:

@@ -19,7 +19,7 @@ from seglab.ui.methods import choose_method
 LONGEST_SHOWN = 12_000  # characters; highlighting long brush strokes would freeze the browser
 
 
-def _heading(exercise: Exercise, session: Session) -> dict[str, str]:
+def _heading(exercise: Exercise) -> dict[str, str]:
     """What stands at the top of the report where the student has written nothing else."""
     return {"name": "", "title": exercise.title, "date": date.today().isoformat()}
 
@@ -31,7 +31,7 @@ def hand_in(exercise: Exercise, session: Session) -> None:
             controls.line(
                 name.capitalize(), session.act("write", name=name), texts.get(name, ""), default, style="grow"
             )
-            for name, default in _heading(exercise, session).items()
+            for name, default in _heading(exercise).items()
         )
         buttons = (
             controls.download("Report", page, "report_html", style="primary"),
@@ -119,7 +119,7 @@ def _script(session: Session) -> None:
 
 
 def write_report(exercise: Exercise, session: Session, file: IO[bytes]) -> None:
-    texts = _heading(exercise, session) | session.page.texts
+    texts = _heading(exercise) | session.page.texts
 
     def parts() -> Iterator[Markup]:
         yield markup.tag("p", " · ".join(filter(None, (texts["name"], texts["date"]))), kind="byline")

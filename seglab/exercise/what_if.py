@@ -11,7 +11,7 @@ from segcore.files.work import Alteration
 from segcore.measuring.experiments import altered_shape
 from segcore.methods import SkinClusters
 from segcore.photo import resample
-from seglab.render import markup, pictures, sheets
+from seglab.render import figures, markup, pictures, sheets
 from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache
 from seglab.state.photos import jpeg
@@ -49,7 +49,7 @@ def figure(session: Session) -> list[Figure]:
     result, alteration, clusters = session.result(), session.page.alteration, ""
     if isinstance(result.method, SkinClusters):  # the same numbers, whether they were suggested or chosen
         result = replace(result, method=replace(result.method, skin=result.model.skin))
-        clusters = f" · clusters {', '.join(str(cluster + 1) for cluster in result.model.skin) or 'none'}"
+        clusters = f" · {figures.skin_clusters(result)}"
     key = ("what if", result.key, alteration)
     picture, mask, (height, width), share, overlap = cache.remember(key, lambda: _trial(result, alteration))
     settings = ", ".join(f"{name} {value}%" for name, value in vars(alteration).items())

@@ -11,7 +11,7 @@ from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.kmeans.finder import finder
 from seglab.kmeans.skin import toolbar
-from seglab.render import markup, pictures, sheets
+from seglab.render import figures, markup, pictures, sheets
 from seglab.render.sheets import Figure, Picture
 from seglab.runtime import cache
 from seglab.state import results
@@ -28,14 +28,13 @@ def experiments(session: Session) -> None:
 
 
 def masks_figure(session: Session) -> list[Figure]:
-    shown, problems, ks = [], [], session.settings.ks or [session.settings.shown_k]
+    shown, problems, ks = [], [], session.settings.required_ks
     for number, source in enumerate(session.sources, 1):
         try:
             shown.append(Picture(source.preview.picture, f"Photo {number}"))
             for k in ks:
                 result = session.skin(k, source)
-                clusters = ", ".join(str(cluster + 1) for cluster in result.model.skin) or "none"
-                label = f"k = {k} · clusters {clusters} · {markup.percent(result.small.share)}"
+                label = f"k = {k} · {figures.skin_clusters(result)} · {markup.percent(result.small.share)}"
                 shown.append(Picture(pictures.mask(result.small.mask), label))
         except segcore.InputError as error:
             problems.append(str(error))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from seglab.render import figures, markup, pictures
 from seglab.render.markup import element, tag
 from seglab.render.sheets import Figure
+from seglab.state import fabric
 from seglab.state.session import Session
 from seglab.ui import controls, layout
 
@@ -54,7 +55,7 @@ def _toolbar(session: Session, is_large: bool) -> Markup:
 def finder(session: Session) -> None:
     found, is_large = session.result("best"), session.state.viewing("finder enlarged", False)
     dots = [
-        (controls.center_of(row, column), "#00e5ff" if skin else "#ff40c8")
+        (controls.center_of(row, column), fabric.COLORS[not skin, ""])
         for row, column, skin in session.marks.clicks
     ]
     picture = controls.pointer(

@@ -51,7 +51,7 @@ def _maps(session: Session, source: Source, k: int) -> list[Figure]:
         f"{source.label}: k-means probability maps, k = {k}, "
         f"{solutions.runs:,} runs, seed {session.settings.seed}"
     )
-    note = " ".join([skin.swap_note(solutions).split(" Optimal")[0], *_options(session)]).strip()
+    note = " ".join([skin.swap_note(solutions), *_options(session)]).strip()
     return [Figure(f"maps_k{k}", title, tuple(shown), 2 if k < 5 else 3, ("Probability", "1"), note=note)]
 
 
@@ -82,10 +82,9 @@ def both_pixels(session: Session) -> list[Figure]:
 
 def shown_mask(session: Session) -> list[Figure]:
     result = session.result("kmeans")
-    clusters = ", ".join(str(cluster + 1) for cluster in result.model.skin) or "none"
     title = (
-        f"{session.source.label}: k-means skin mask, k = {session.settings.shown_k}, clusters "
-        f"{clusters}, probability over {result.model.threshold:g}"
+        f"{session.source.label}: k-means skin mask, k = {session.settings.shown_k}, "
+        f"{figures.skin_clusters(result)}, probability over {result.model.threshold:g}"
     )
     return [Figure("skin_mask", title, figures.mask_pictures(result), 2, note=" ".join(_options(session)))]
 

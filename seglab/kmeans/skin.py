@@ -98,7 +98,7 @@ def swap_note(solutions: segcore.Solutions) -> str:
         return ""
     return (
         f"Sorting by red swapped labels in {solutions.swapped_runs} of {solutions.runs} runs, so part of "
-        "the doubt in these maps is not real. Optimal matching (in Settings) mends it."
+        "the doubt in these maps is not real."
     )
 
 
@@ -143,7 +143,8 @@ def _maps(session: Session, k: int, model: segcore.Model) -> None:
             layout.panel(
                 f"member-{cluster}", controls.member(label, name, act, cluster, cluster in model.skin)
             )
-    layout.panel("swaps", markup.notice(note := swap_note(solutions), "quiet") * bool(note))
+    swaps = markup.notice(f"{swap_note(solutions)} Optimal matching (in Settings) mends it.", "quiet")
+    layout.panel("swaps", swaps * bool(solutions.swapped_runs))
     for cluster, card in enumerate(cards):
         with card:
             chart = charts.heat_map(maps[cluster], visible, solutions.runs, f"of {solutions.runs} runs")

@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NoReturn
 
 from segcore import InputError, Work
 from segcore.files import survey
+from segcore.files.pairing import pair_up
 from segcore.files.plan import Plan, checked_settings
 from segcore.files.reading.header import MAX_FILE_BYTES, check_file_size
-from segcore.measuring.references import pair_up
 from seglab.render import markup, overlays
 from seglab.runtime import cache, server, status
 from seglab.runtime.files import TempFile, store
@@ -93,7 +94,7 @@ def _item(work: Work, file: File, references: list[File], results: TempFile) -> 
             thumbnail = overlays.thumbnail(
                 photo.sampled(2 * THUMBNAIL_SIDE).reduced(THUMBNAIL_SIDE).rgb, result
             )
-            parts = thumbnail, survey.object_lines(row, result, plan.settings), survey.labels_png(result)
+            parts = thumbnail, survey.object_lines(row, result, plan.settings), survey.classes_png(result)
         for each in (file, *references):
             store.demote(each.id)
         return Item(
@@ -106,8 +107,16 @@ def _item(work: Work, file: File, references: list[File], results: TempFile) -> 
 
 
 def _reference(file: File) -> survey.Reference:
-    check_file_size(file.size)
-    return partial(read_labels, fetch(file.id, f"{file.name}: ").file)
+    """A fault of the file comes out on reading, where it costs the photo only its score."""
+
+    def refuse(error: InputError) -> NoReturn:
+        raise error
+
+    try:
+        check_file_size(file.size)
+        return partial(read_labels, fetch(file.id).file)
+    except InputError as error:
+        return partial(refuse, error)
 
 
 def run(visit: Visit, state: State, job: Job) -> None:

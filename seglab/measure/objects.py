@@ -36,11 +36,9 @@ def _scale(session: Session, ruler: Ruler | None, why_none: str) -> list[object]
         controls.text("Or the DPI" if line else "DPI", act, f"{dpi:.10g}" if dpi else "", style="grow")
     )
     units = {"": {each: each for each in UNITS}}
-    fields.append(
-        controls.select(
-            "Unit", session.act_on_photo("set_unit"), units, measure_actions.unit_of(state, photo)
-        )
-    )
+    if own or line or not ruler:  # a borrowed scale has its own unit
+        unit = measure_actions.unit_of(state, photo)
+        fields.append(controls.select("Unit", session.act_on_photo("set_unit"), units, unit))
     if ruler:
         origin = "" if own else f", as on {state.source(session.settings.scale_photo).label}"
         about = f"One pixel is {ruler.per_pixel:.4g} {ruler.unit}{origin}."

@@ -23,7 +23,7 @@ def number(value: float | None, settings: MeasureSettings, ruler: Ruler | None) 
     if value is None:
         return "–"
     if settings.answer == "percent":
-        return f"{value:.1f}%" if value >= 1 or not value else f"{value:.2g}%"
+        return f"{value:.1f}%" if value >= 1 or not value else f"{markup.two_digits(value)}%"
     digits = f"{value:,.0f}" if value >= 1000 or isinstance(value, int) else f"{value:.4g}"
     return f"{digits} {settings.unit(ruler)}".strip()
 

@@ -1,4 +1,4 @@
-"""Plotly figures that both pages use."""
+"""Plotly figures that several pages use."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,10 +22,10 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 6}, "automargin": True, **options}
 
 
-def image_axes(x: str = "x") -> tuple[dict[str, Any], dict[str, Any]]:
+def image_axes() -> tuple[dict[str, Any], dict[str, Any]]:
     """Hidden axes with square pixels and the first row on top. They let a finger scroll the page."""
     plain = {"visible": False, "constrain": "domain", "fixedrange": True}
-    return plain, {**plain, "scaleanchor": x, "autorange": "reversed"}
+    return plain, {**plain, "scaleanchor": "x", "autorange": "reversed"}
 
 
 def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str) -> go.Figure:

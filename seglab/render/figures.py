@@ -12,6 +12,10 @@ def heading(result: Result) -> Markup:
     return markup.tag("div", markup.tag("b", result.title), share, kind="heading")
 
 
+def skin_clusters(result: Result) -> str:
+    return f"clusters {', '.join(str(cluster + 1) for cluster in result.model.skin) or 'none'}"
+
+
 def overlay_picture(result: Result) -> bytes:
     return pictures.overlay(result.source.preview.picture, result.small.mask)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 from markupsafe import Markup, escape
 
 from seglab.render import pictures
@@ -78,4 +79,9 @@ def scale(label: str, top: object) -> Markup:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}" if share == 0 or share >= 0.001 else f"{share * 100:.2g}%"
+    return f"{share:.1%}" if share == 0 or share >= 0.001 else f"{two_digits(share * 100)}%"
+
+
+def two_digits(small: float) -> str:
+    """With no exponent, which a student would not read."""
+    return np.format_float_positional(small, 2, fractional=False, trim="-")

@@ -10,10 +10,11 @@ from plotly.colors import sequential
 
 import segcore
 from segcore.files.export import CLUSTER_COLORS
+from seglab.state import fabric
 
 SCALE_COLORS = sequential.Viridis
 HIDDEN = (128, 128, 128)
-OUTLINE = (0, 229, 255)
+OUTLINE, BACKGROUND = (ImageColor.getrgb(fabric.COLORS[side, ""]) for side in (False, True))
 ERROR_COLORS = {"Right": "#ffffff", "Extra": "#e69f00", "Missed": "#0072b2", "Not scored": "#808080"}
 
 
@@ -40,7 +41,7 @@ def with_patches(picture: bytes, patches: Sequence[segcore.Patch], shape: tuple[
     """A JPEG of a photo of `shape`, with its patches tinted."""
     rgb = decoded(picture).copy()
     patches = [patch.resized(shape, rgb.shape[:2]) for patch in patches]
-    for background, color in ((True, (255, 64, 200)), (False, OUTLINE)):
+    for background, color in ((True, BACKGROUND), (False, OUTLINE)):
         under = segcore.rasterize(patches, rgb.shape[:2], background=background)
         rgb[under] = 0.4 * rgb[under] + 0.6 * np.array(color)
     return jpeg(rgb)

@@ -1,6 +1,7 @@
 """The report's two charts, as pictures: a browser would draw them otherwise, and the server has none."""
 
 import io
+import re
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
@@ -37,6 +38,7 @@ class Sheet:
     def text(self, at: tuple[float, float], text: object, anchor: str, room: float = np.inf) -> None:
         """In smaller letters, if it needs more than `room`."""
         spelled = unicodedata.normalize("NFKD", str(text).translate(str.maketrans(_SPELLED)))
+        spelled = re.sub(r"[^\W\0-\x7f]+", "...", spelled)  # letters of other scripts
         plain = " ".join(spelled.encode("ascii", "ignore").decode().split())
         size = min(FONT_SIZE, max(8, FONT_SIZE * room / max(1, _font(FONT_SIZE).getlength(plain))))
         self.draw.text(at, plain, "#1a1a1a", _font(int(size)), anchor)

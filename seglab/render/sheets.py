@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from seglab.render import markup, pictures, plots, prose
 
 Table = tuple[tuple[str, ...], ...]  # the header comes first
 WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
+LETTERS = 120  # in a line of the PNG
 TEXT_MM, LINE_MM = 180, 5.5  # on paper
 TALLEST_MM, NARROWEST_MM = 76, 56  # of a picture
 HALF_PAGE_MM = 92  # what two figures on a Letter page each have left for their pictures
@@ -82,7 +84,8 @@ def png(figure: Figure) -> bytes:
     step = math.ceil(tallest) + LINE + GAP
     top = GAP + LINE + GAP // 2
     bottom = top + math.ceil(len(images) / figure.columns) * step
-    sheet = plots.Sheet(WIDTH, bottom + LINE * (bool(figure.scale) + len(figure.table)) + GAP)
+    note = textwrap.wrap(figure.note, LETTERS)
+    sheet = plots.Sheet(WIDTH, bottom + LINE * (bool(figure.scale) + len(figure.table) + len(note)) + GAP)
     sheet.text((GAP, GAP + LINE / 2), figure.title, "lm", WIDTH - 2 * GAP)
     for index, (image, picture) in enumerate(zip(images, figure.pictures, strict=True)):
         row, column = divmod(index, figure.columns)
@@ -106,4 +109,6 @@ def png(figure: Figure) -> bytes:
         for column, text in enumerate(cells):
             sheet.text((GAP + (column + 0.5) * width, y + LINE / 2), text, "mm", width - 8)
         sheet.draw.line((GAP, y + LINE, WIDTH - GAP, y + LINE), "#bbb")
+    for row, text in enumerate(note, len(figure.table)):
+        sheet.text((GAP, bottom + (row + 0.5) * LINE), text, "lm", WIDTH - 2 * GAP)
     return sheet.png()

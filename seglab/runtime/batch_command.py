@@ -12,9 +12,9 @@ import click
 import segcore
 from segcore import InputError, Work
 from segcore.files import survey, workfile
+from segcore.files.pairing import pair_up
 from segcore.files.plan import Plan, checked_settings, settings_of
 from segcore.files.reading.header import check_file_size
-from segcore.measuring.references import pair_up
 from segcore.threads import thread_count
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -39,7 +39,7 @@ def batch(work_file: Path, folder: Path, out: Path, references: Path | None, ove
     Writes photos.csv, objects.csv and labels.zip. The exit status is 1 if any file gave no result.
     """
     try:
-        workfile.check_size(work_file.stat().st_size)
+        workfile.check_work_size(work_file.stat().st_size)
         work = segcore.open_work(work_file.read_bytes())
         checked_settings(work)
         if not (paths := [path for path in _files(folder) if not path.samefile(work_file)]):
@@ -104,7 +104,7 @@ def _measure(
     except (InputError, OSError, MemoryError) as error:
         return survey.Row(name, str(error) or "There is too little memory for this photo."), b"", b""
     row = survey.row_of(name, photo, plan, result, [partial(_labels, each) for each in references])
-    return row, survey.object_lines(row, result, plan.settings), survey.labels_png(result)
+    return row, survey.object_lines(row, result, plan.settings), survey.classes_png(result)
 
 
 def _labels(path: Path) -> segcore.Labels:

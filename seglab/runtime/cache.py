@@ -1,6 +1,6 @@
 """Results shared by all visitors, bounded in bytes.
 
-A key always holds the digest of the photo's whole file, so a visitor can only reach entries of a photo
+A key holds the digest of a whole file, or its secret id, so a visitor can only reach entries of a file
 that they have themselves, and no entry can stand for another input. Values must not be changed.
 """
 

@@ -68,7 +68,7 @@ async def _leave(visit: Visit, _: Request) -> Response:
 
 
 async def _erase(visit: Visit, request: Request) -> Response:
-    store.forget(visit.files)
+    store.forget(visit.ever_had)
     return await _leave(visit, request)
 
 

@@ -1,10 +1,8 @@
 """What the server process sets up once, and what it tidies away for as long as it runs."""
 
-import ctypes
 import gc
 import importlib
 import os
-import platform
 import sys
 import threading
 import time
@@ -14,24 +12,17 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from seglab.runtime import cache, files, hooks, status, visits, warmup
+from seglab.runtime import cache, files, heap, hooks, status, visits, warmup
 
 KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file or a result that nobody uses
 PAUSE_SECONDS = 4  # lets the first page finish before the other tabs' kernels take the processor
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
 _ready = {stage: threading.Event() for stage in warmup.FIRST}
-_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    if _glibc:
-        # Left alone, glibc keeps freed photo-sized blocks in a separate pool for each visitor's thread.
-        # Screen-sized blocks stay in the pool, where they are much quicker to get.
-        _glibc.mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)
-        _glibc.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
-        _glibc.mallopt(_M_ARENA_MAX, 2)
+    heap.tune()
     if sys.platform != "win32":
         import resource
 
@@ -44,13 +35,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     for work in (_warm_up, _tidy_for_good, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
-
-
-def release_memory() -> None:
-    """Hand back to the system what finished work left behind."""
-    gc.collect()
-    if _glibc:
-        _glibc.malloc_trim(0)
 
 
 def tidy(now: float) -> bool:
@@ -71,7 +55,7 @@ def _tidy_for_good() -> None:
 
 def _collect_everything() -> None:
     gc.unfreeze()
-    release_memory()
+    heap.release()
     gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
 
 

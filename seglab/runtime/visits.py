@@ -63,6 +63,7 @@ class Visit:
         self.lock = threading.RLock()
         self.seen = time.monotonic()
         self.files: set[str] = set()  # the ids of those that its browser has
+        self.ever_had: set[str] = set()  # those, and the ones that it has dropped
         self.lost: dict[str, str] = {}  # why a file cannot be had, by id
         self.jobs: dict[Hashable, Job] = {}
         self.listeners: set[Callable[[], object]] = set()

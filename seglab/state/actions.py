@@ -13,8 +13,8 @@ from segcore import InputError, MeasureSettings, Patch, checks
 from segcore.files import documents, workfile
 from segcore.files.reading.header import check_file_size
 from segcore.files.work import Pin
-from seglab.state import fabric, library, measure_actions, saving
-from seglab.state.state import Arrival, Download, File, History, State, Step
+from seglab.state import fabric, library, measure_actions, measuring, saving
+from seglab.state.state import Arrival, Download, File, History, State, UndoStep
 
 MAX_WAITING = 50  # uploads, and downloads
 MAX_VIEW = 5000
@@ -144,7 +144,7 @@ def choose_photo(state: State, page: str, value: str) -> State:
 @_action
 def open_from_batch(state: State, file: str) -> State:
     arrivals = tuple(Arrival(each, "photo", "measure", 0) for each in state.batch if each.id == file)
-    state = library.claim(state, "measure", 0).with_view("tab measure", "")
+    state = library.claim(measuring.with_teacher_kept(state), "measure", 0).with_view("tab measure", "")
     return replace(state, arrivals=state.arrivals + arrivals)
 
 
@@ -160,7 +160,7 @@ def upload(state: State, page: str, purpose: str, value: tuple[File, ...]) -> St
     state = replace(state, notices=tuple(notice for notice in state.notices if notice.kind != "error"))
     for file in value:
         try:
-            {"photo": check_file_size, "work": workfile.check_size}[purpose](file.size)
+            {"photo": check_file_size, "work": workfile.check_work_size}[purpose](file.size)
             if len(state.arrivals) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} files are on their way already. Upload this one after them.")
         except InputError as error:
@@ -221,7 +221,10 @@ def _retrace(state: State, page: str, photo: str, taken_from: str, added_to: str
         return state
     old = state.drawing(page, photo)
     new = steps[taken_from][-1].apply(old)
-    steps[taken_from], steps[added_to] = steps[taken_from][:-1], (*steps[added_to], Step.between(new, old))
+    steps[taken_from], steps[added_to] = (
+        steps[taken_from][:-1],
+        (*steps[added_to], UndoStep.between(new, old)),
+    )
     state = state.with_history(page, photo, History(**steps)).with_drawing(page, photo, new)
     return replace(state, redraws=state.redraws + 1)
 
@@ -285,4 +288,4 @@ def dismiss(state: State, text: str) -> State:
 @_action
 def switch_back(state: State, keep: bool) -> State:
     """After opening a file: return to the work that it replaced, or let that go."""
-    return replace(state, replaced=None) if keep else saving.switch_back(state)
+    return replace(state, replaced=()) if keep else saving.switch_back(state)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import PureWindowsPath
 from typing import TypeVar
 
 from segcore import safe_stem
+from segcore.files.work import Pin
 from seglab.state import samples
 from seglab.state.state import Arrival, State, first_state
 
 T = TypeVar("T")
+PINS_OF_BOTH_PHOTOS = ("compare", "cost", "best")
 
 
 def knows(state: State, digest: str) -> bool:
@@ -20,10 +22,10 @@ def distinct_name(name: str, taken: Iterable[str]) -> str:
     """Numbered if need be, so that even the names of its downloads differ from every other photo's."""
     others = [*taken, *(source.name for source in samples.by_digest().values())]
     stems = {safe_stem(other).casefold() for other in others}
-    path, number = PurePosixPath(name := name[-255:] or "photo"), 1
+    first, number = (name := name[-255:] or "photo"), 1
     while safe_stem(name).casefold() in stems:
         number += 1
-        name = f"{path.stem[:44]} ({number}){path.suffix}"
+        name = f"{safe_stem(first)[:44]} ({number}){PureWindowsPath(first).suffix}"
     return name
 
 
@@ -34,8 +36,11 @@ def claim(state: State, page: str, slot: int | None) -> State:
 
 
 def place(state: State, page: str, slot: int, digest: str) -> State:
-    photos = state.work.pages[page].photos
-    return state.with_page(page, photos=(*photos[:slot], digest, *photos[slot + 1 :]))
+    now = state.work.pages[page]
+    # An exercise's opened models are of its shown photo. The Measure page's are for any.
+    keeps_models = page == "measure" or slot != now.shown or digest == now.photo
+    photos = (*now.photos[:slot], digest, *now.photos[slot + 1 :])
+    return state.with_page(page, photos=photos, models=now.models if keeps_models else {})
 
 
 def add(state: State, arrival: Arrival, digest: str) -> State:
@@ -59,8 +64,15 @@ def remove(state: State, digest: str) -> State:
     def without(table: dict[str, T]) -> dict[str, T]:
         return {key: value for key, value in table.items() if not key.endswith(digest)}
 
+    def shows_it(pin: Pin) -> bool:
+        return digest in (pin.photos if pin.kind in PINS_OF_BOTH_PHOTOS else [pin.photos[pin.shown]])
+
+    def freed(pin: Pin) -> Pin:
+        photos = tuple(pin.photos[pin.shown] if each == digest else each for each in pin.photos)
+        return replace(pin, photos=photos, marks=without(pin.marks))
+
     for name, page in state.work.pages.items():
-        state = state.with_page(name, pins=tuple(pin for pin in page.pins if digest not in pin.photos))
+        state = state.with_page(name, pins=tuple(freed(pin) for pin in page.pins if not shows_it(pin)))
         for slot, first in enumerate(first_state().work.pages[name].photos):
             state = place(state, name, slot, first) if page.photos[slot] == digest else state
     state = state.with_work(names=without(state.work.names), marks=without(state.work.marks))

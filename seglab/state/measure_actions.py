@@ -49,6 +49,7 @@ def choose_job(state: State, value: str) -> State:
 def on_choosing(state: State, digest: str) -> State:
     """A sample brings its own question, until the user has taught theirs."""
     job = samples.job_of(digest)
+    state = state.with_view("batch teacher", "") if job else state
     return choose_job(state, job) if job and not own_teachers(state) else state
 
 
@@ -111,7 +112,7 @@ def add_files(state: State, to: str, value: tuple[File, ...]) -> State:
 
 
 def empty_batch(state: State) -> State:
-    return replace(state, batch=(), batch_references=())
+    return replace(state.with_view("batch teacher", ""), batch=(), batch_references=())
 
 
 def lay_line(state: State, photo: str, line: tuple[Point, Point]) -> State:

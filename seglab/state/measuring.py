@@ -29,11 +29,21 @@ def own_teachers(state: State) -> list[Source]:
 
 def teachers(state: State, shown: str = "") -> list[Source]:
     """The user's photos with patches. A sample teaches only alone: for itself, or while there are none."""
-    sample = samples.by_digest().get(state.work.pages["measure"].photo)
+    sample = samples.by_digest().get(_teaching_photo(state))
     own = own_teachers(state)
     if sample and class_strokes(state.marks(sample.digest).strokes) and (shown == sample.digest or not own):
         return [sample]
     return own
+
+
+def _teaching_photo(state: State) -> str:
+    photo = state.work.pages["measure"].photo
+    return photo if photo in samples.by_digest() else state.viewing("batch teacher", "")
+
+
+def with_teacher_kept(state: State) -> State:
+    """A sample goes on teaching the batch while one of the batch's photos takes its place."""
+    return state.with_view("batch teacher", _teaching_photo(state))
 
 
 def _taught(state: State, shown: str) -> Classes:

@@ -16,7 +16,7 @@ from segcore import InputError
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.memory import free_memory
 from segcore.photo import Stored
-from seglab.runtime import cache, queues, server, status
+from seglab.runtime import cache, heap, queues, status
 from seglab.runtime.files import TempFile, Upload, store
 from seglab.runtime.visits import current_task
 
@@ -184,7 +184,7 @@ def _free_up(need: int) -> bool:
             return True
         if holder:
             holder.shrink_to(0)
-        server.release_memory()
+        heap.release()
     return need < free_memory()
 
 

@@ -1,21 +1,23 @@
 """Between a visitor's state and a file of saved work."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from segcore import Classes, Marks, Model, Page, Work
+from segcore import Classes, InputError, Marks, Model, Page, Work
 from seglab.state import library, samples
 from seglab.state.measuring import own_teachers
 from seglab.state.state import State, first_state
 
-# A file sets the marks of the pages that it holds. Of the others, it sets only those that it has.
+# A file sets the marks of the pages that it holds. Of the shared marks, it sets only those that it has.
 PAGE_MARKS = {
     "chromaticity": ("patches", "log10_threshold", "count_threshold"),
     "kmeans": ("skin", "corrections"),
     "measure": ("strokes",),
 }
 SHARED_MARKS = ("ruler", "pixel", "min_area")
+ONE_LINE_TEXTS = ("name", "title", "date")
+MAX_REPLACED = 20
 
 
 def used_pages(state: State) -> list[str]:
@@ -54,7 +56,12 @@ def opened(state: State, work: Work, file_name: str) -> State:
     for digest, name in work.names.items():
         if digest not in names and digest not in samples.by_digest():
             names[digest] = library.distinct_name(name, names.values())
-    marks = {digest: _merged(state.marks(digest), each, work) for digest, each in work.marks.items()}
+    marks = {
+        digest: _merged(
+            state.marks(digest), each, work, [name for name in SHARED_MARKS if getattr(each, name)]
+        )
+        for digest, each in work.marks.items()
+    }
     if "measure" in work.pages:  # other photos' patches would teach along with the file's
         others = (photo.digest for photo in own_teachers(state) if photo.digest not in marks)
         marks |= {digest: replace(state.marks(digest), strokes=()) for digest in others}
@@ -70,20 +77,37 @@ def opened(state: State, work: Work, file_name: str) -> State:
         for name, page in pages.items()
         for part in ("settings", "alteration")
     )
-    replaced = replace(present, marks=present.marks | before) if loses_marks or loses_settings else None
+    if loses_marks or loses_settings:
+        if len(state.replaced) >= MAX_REPLACED:
+            raise InputError(f"Close the message about the {MAX_REPLACED} files before it, and try again.")
+        state = replace(state, replaced=(*state.replaced, _part(state, work, before)))
     state = _adopt(state, replace(present, pages=pages, names=names, marks=present.marks | marks))
-    return replace(state, replaced=replaced or state.replaced).with_notice(f"Opened {file_name}.", "info")
+    return state.with_notice(f"Opened {file_name}.", "info")
 
 
 def switch_back(state: State) -> State:
-    """The two change places, so nothing is lost this way either."""
-    if (other := state.replaced) is None:
+    """What was replaced last comes back. What gives way goes to the end of the line, so nothing is lost."""
+    if not state.replaced:
         return state
-    work = replace(other, names=other.names | state.work.names, marks=state.work.marks | other.marks)
+    *others, earlier = state.replaced
+    present = state.work
     pages = {
-        name: replace(page, **_writing(state.work.pages[name], page)) for name, page in work.pages.items()
+        name: replace(page, notes=now.notes, texts=now.texts, pins=now.pins)
+        for name, page in earlier.pages.items()
+        for now in [present.pages[name]]
     }
-    return replace(_adopt(state, replace(work, pages=pages)), replaced=state.work)
+    marks = {
+        digest: _merged(state.marks(digest), each, earlier, SHARED_MARKS)
+        for digest, each in earlier.marks.items()
+    }
+    work = Work(present.page, present.pages | pages, earlier.names | present.names, present.marks | marks)
+    return replace(_adopt(state, work), replaced=(_part(state, earlier, marks), *others))
+
+
+def _part(state: State, like: Work, digests: Iterable[str]) -> Work:
+    """The pages that `like` has, less their writing, which is never replaced, and these photos' marks."""
+    pages = {name: replace(state.work.pages[name], notes="", texts={}, pins=()) for name in like.pages}
+    return Work(like.page, pages, state.work.names, {digest: state.marks(digest) for digest in digests})
 
 
 def _adopt(state: State, work: Work) -> State:
@@ -94,16 +118,17 @@ def _adopt(state: State, work: Work) -> State:
     return after
 
 
-def _merged(present: Marks, given: Marks, work: Work) -> Marks:
-    names = [name for page in work.pages for name in PAGE_MARKS[page]]
-    names += [name for name in SHARED_MARKS if getattr(given, name) is not None]
+def _merged(present: Marks, given: Marks, work: Work, shared: Iterable[str]) -> Marks:
+    names = [*(name for page in work.pages for name in PAGE_MARKS[page]), *shared]
     return replace(present, **{name: getattr(given, name) for name in names})
 
 
 def _writing(page: Page, other: Page) -> dict[str, Any]:
     """The notes, answers and pins of both."""
     texts = {
-        name: _joined(page.texts.get(name, ""), other.texts.get(name, ""))
+        name: _joined(
+            page.texts.get(name, ""), other.texts.get(name, ""), " / " if name in ONE_LINE_TEXTS else "\n\n"
+        )
         for name in page.texts | other.texts
     }
     pins = {pin.id: pin for pin in page.pins}
@@ -114,6 +139,6 @@ def _writing(page: Page, other: Page) -> dict[str, Any]:
     return {"notes": _joined(page.notes, other.notes), "texts": texts, "pins": tuple(pins.values())}
 
 
-def _joined(notes: str, present: str) -> str:
+def _joined(notes: str, present: str, between: str = "\n\n") -> str:
     """What the user has typed here is never thrown away."""
-    return notes if present in notes else present if notes in present else f"{notes}\n\n{present}"
+    return notes if present in notes else present if notes in present else notes + between + present

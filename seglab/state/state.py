@@ -21,7 +21,7 @@ from seglab.state.photos import Source
 
 T = TypeVar("T")
 
-VERSION = 2  # of what the browser stores: this value, and the actions that wait to be applied to it
+VERSION = 3  # of what the browser stores: this value, and the actions that wait to be applied to it
 UNDO_STEPS = 100
 MAX_NOTICES = 4
 
@@ -46,7 +46,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """A change of one photo's patches: `patches` take the place of those from `start` up to `stop`."""
 
     start: int
@@ -56,7 +56,7 @@ class Step:
     count_threshold: int
 
     @classmethod
-    def between(cls, old: Marks, new: Marks) -> "Step":
+    def between(cls, old: Marks, new: Marks) -> "UndoStep":
         pairs = list(zip(old.patches, new.patches, strict=False))
         start = next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))
         tails = list(zip(old.patches[start:][::-1], new.patches[start:][::-1], strict=False))
@@ -73,8 +73,8 @@ class Step:
 
 @dataclass(frozen=True)
 class History:
-    undo: tuple[Step, ...] = ()
-    redo: tuple[Step, ...] = ()
+    undo: tuple[UndoStep, ...] = ()
+    redo: tuple[UndoStep, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class State:
     view: dict[str, object] = field(default_factory=dict)  # tabs, tools and zoom, which a file does not save
     histories: dict[str, History] = field(default_factory=dict)  # by page and photo
     redraws: int = 0  # how often patches were changed by anything but the canvas
-    replaced: Work | None = None  # what opening a file took the place of
+    replaced: tuple[Work, ...] = ()  # the pages and marks that each opened file took the place of
     arrivals: tuple[Arrival, ...] = ()
     downloads: tuple[Download, ...] = ()
     notices: tuple[Notice, ...] = ()
@@ -167,7 +167,7 @@ class State:
         old, new = before.drawing(page, digest), self.drawing(page, digest)
         if old.patches == new.patches:
             return self
-        undo = (*self.history(page, digest).undo, Step.between(new, old))[-UNDO_STEPS:]
+        undo = (*self.history(page, digest).undo, UndoStep.between(new, old))[-UNDO_STEPS:]
         return self.with_history(page, digest, History(undo))
 
 
@@ -190,6 +190,9 @@ def to_text(state: State) -> str:
 
 def from_text(text: str) -> State:
     document = json.loads(text)
-    if document["version"] > VERSION:  # version 1 only lacks the skin finder's brush
+    if document["version"] > VERSION:
         raise InputError("it was stored by a newer release.")
+    if document["version"] < 3:  # it kept one replaced work at most; version 1 also lacks the finder's brush
+        for each in (document, *(download["state"] for download in document["downloads"])):
+            each["replaced"] = [each["replaced"]] if each["replaced"] else []
     return documents.read(State, document)

@@ -20,13 +20,13 @@ FARTHEST_SIGMAS = 13.5  # a density of about 1e-40 of the peak
 
 
 @dataclass(frozen=True)
-class Step:
+class SliderStep:
     threshold: float
     value: float | None  # what the slider sets
     label: str
 
 
-def steps_of(model: Model, value: float | None) -> list[Step]:
+def steps_of(model: Model, value: float | None) -> list[SliderStep]:
     """From the slider's left to its right. The present `value` is among them, whatever it is."""
     fitted = model.fitted
     if isinstance(fitted, Gaussian):
@@ -34,11 +34,11 @@ def steps_of(model: Model, value: float | None) -> list[Step]:
             math.log10(fitted.density_at(tenths / 10)) for tenths in range(1, int(10 * FARTHEST_SIGMAS))
         }
         levels = {level for level in levels if level > -40} | ({value} if value is not None else set())
-        found = [Step(10**level, level, f"{fitted.sigmas_at(10**level):.2f} σ") for level in levels]
-        found.append(Step(fitted.default_threshold, None, f"{DEFAULT_SIGMAS:.2f} σ (auto)"))
+        found = [SliderStep(10**level, level, f"{fitted.sigmas_at(10**level):.2f} σ") for level in levels]
+        found.append(SliderStep(fitted.default_threshold, None, f"{DEFAULT_SIGMAS:.2f} σ (auto)"))
         found.sort(key=lambda step: -step.threshold)
         return [
-            Step(each.threshold, each.value, f"{each.label} · density > {each.threshold:.3g}")
+            SliderStep(each.threshold, each.value, f"{each.label} · density > {each.threshold:.3g}")
             for each in found
         ]
     if isinstance(fitted, Histogram):
@@ -46,9 +46,12 @@ def steps_of(model: Model, value: float | None) -> list[Step]:
         counts = (
             np.arange(most) if most <= MOST_COUNTS else np.geomspace(1, most, MOST_COUNTS).astype(int) - 1
         )
-        return [Step(n, n, f"more than {n:,}") for n in sorted({*counts.tolist(), int(model.threshold)})]
+        return [
+            SliderStep(n, n, f"more than {n:,}") for n in sorted({*counts.tolist(), int(model.threshold)})
+        ]
     return [
-        Step(p, p, f"more than {p:.0%}") for p in sorted({*(n / 100 for n in range(101)), model.threshold})
+        SliderStep(p, p, f"more than {p:.0%}")
+        for p in sorted({*(n / 100 for n in range(101)), model.threshold})
     ]
 
 

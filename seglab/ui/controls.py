@@ -176,13 +176,12 @@ def slider(
     low: float,
     high: float,
     *,
-    step: float = 1,
     shown: str = "{}",
     **look: Any,
 ) -> Markup:
     """`shown` is a pattern for the value."""
     track = element(
-        "input", type="range", min=low, max=high, step=step, value=value, aria_label=label, data_pattern=shown
+        "input", type="range", min=low, max=high, value=value, aria_label=label, data_pattern=shown
     )
     return _field(label, "slider", act, track, **look)
 

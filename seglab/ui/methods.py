@@ -9,6 +9,8 @@ TITLES = {"gaussian": "Parametric", "histogram": "Non-parametric", "kmeans": "Sk
 SPATIAL = {"chromaticity": "Edge-aware cut-out", "kmeans": "Skin finder"}
 
 
-def choose_method(session: Session, label: str = "Mask") -> Markup:
+def choose_method(session: Session) -> Markup:
     titles = {name: TITLES.get(name, SPATIAL[session.name]) for name in session.settings.METHODS}
-    return controls.choice(label, session.setting("method"), titles, session.settings.method, hide_label=True)
+    return controls.choice(
+        "Mask", session.setting("method"), titles, session.settings.method, hide_label=True
+    )

@@ -1,7 +1,7 @@
 """Choose a photo: a sample, one from the visitor's list, an upload or the webcam."""
 
 from seglab.render import markup
-from seglab.state import samples
+from seglab.state import fabric, samples
 from seglab.state.session import Session
 from seglab.ui import controls, layout
 
@@ -38,7 +38,7 @@ def reading_notes(session: Session) -> None:
 
 def clickable_photo(session: Session, pixel: tuple[int, int]) -> None:
     """Pick one full-size pixel."""
-    preview, dots = session.source.preview, [(controls.center_of(*pixel), "#00e5ff")]
+    preview, dots = session.source.preview, [(controls.center_of(*pixel), fabric.COLORS[False, ""])]
     act, alt = session.act_on_photo("pick_pixel"), "Photo: click a pixel"
     caption = controls.caption(f"Click any pixel. This is row {pixel[0]:,}, column {pixel[1]:,}.")
     layout.panel(

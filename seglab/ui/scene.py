@@ -115,7 +115,7 @@ def _tables(session: Session, name: str, result: Result, part: steps.Detail | No
     """A method's parcel, which stays the same while its threshold moves, and its slider's position."""
     model = result.fitted
     value = session.marks.log10_threshold if name == "gaussian" else model.threshold if model else None
-    listed = steps.steps_of(model, value) if model else [steps.Step(0, None, "")]
+    listed = steps.steps_of(model, value) if model else [steps.SliderStep(0, None, "")]
     thresholds = sorted(step.threshold for step in listed)
     method: Any = result.method
     key = result.source.key, replace(method, threshold=0) if model else method, thresholds

@@ -123,3 +123,9 @@ def test_run_lengths_give_the_image_back():
     runs = RunLengths.of(TRUTH)
     assert (runs.image() == TRUTH).all() and (runs.counts() == np.bincount(TRUTH.ravel())).all()
     assert (runs.at(np.arange(0, 300, 7), np.arange(3, 400, 5)) == TRUTH[::7, 3::5]).all()
+
+
+def test_a_photo_that_is_given_twice_obeys_both_sets_of_marks():
+    photo = painted(TRUTH, [PAPER, LEAF, LESION])
+    labels = fit_classes([(photo, patches((2, 290, 390))), (photo, MARKS)]).labels(photo)
+    assert (labels[290, 390], labels[10, 10]) == (2, 0)

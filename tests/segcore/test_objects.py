@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.heaps import heap
 from segcore import InputError, MeasureSettings, Patch, Photo, rasterize, split_objects
+from segcore.files.pairing import pair_up
 from segcore.measuring.measurement import LEFT_OUT, measure
-from segcore.measuring.references import pair_up
 
 Y, X = np.mgrid[:200, :300]
 COUNT = MeasureSettings(("Background", "Seed"), "count", (1,), ())
@@ -119,3 +119,8 @@ def test_references_are_paired_by_name():
         [3, 4],
         [],
     ]
+
+
+def test_our_own_label_files_find_their_photo_unless_two_could_be_meant():
+    assert pair_up(["leaf 1.jpg"], ["leaf_1_labels.png"]) == [[0]]
+    assert pair_up(["leaf 1.jpg", "leaf+1.jpg"], ["leaf_1_labels.png"]) == [[], []]

@@ -2,6 +2,7 @@ import io
 import struct
 import subprocess
 import sys
+import tempfile
 import zlib
 
 import numpy as np
@@ -268,3 +269,13 @@ def test_twelve_bits_in_a_sixteen_bit_color_tiff_are_stretched(compression):
         + bytes(4)
     )
     assert read_photo(data).rgb[0, 0].tolist() == [255, 85, 17]
+
+
+@pytest.mark.parametrize("make", [tempfile.NamedTemporaryFile, tempfile.SpooledTemporaryFile])
+def test_any_binary_file_that_can_seek(make):
+    with make() as file:
+        file.write(encoded(scene(6, 8)[0]))
+        assert read_photo(file).shape == (6, 8)
+    for wrong in (file, io.StringIO("text")):
+        with pytest.raises(InputError, match="binary file"):
+            read_photo(wrong)

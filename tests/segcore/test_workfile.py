@@ -130,3 +130,28 @@ def damaged(value):
 def test_a_bad_file_names_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         open_work(data)
+
+
+def test_a_patch_that_has_lost_its_role_is_refused():
+    with pytest.raises(InputError, match="'role' is missing"):
+        open_work(BRUSHED.replace(b'"role"', b'"other"'))
+
+
+def test_work_that_is_built_by_hand_opens_again_or_is_refused_at_once():
+    def reopened(name, settings, method, model):
+        page, marks = (
+            segcore.Page(settings, models={method: model}),
+            segcore.Marks([segcore.Patch.box(0, 0, 2, 2)]),
+        )
+        return open_work(save_work(segcore.Work(name, {name: page}, marks={"a": marks}))).model
+
+    marks = np.full(PHOTO.shape, -1)
+    marks[:4, :4], marks[25:30, 35:40] = 0, 1
+    classes = segcore.fit_classes([(PHOTO, marks)])
+    assert reopened("measure", segcore.MeasureSettings(), "classes", classes).taught == (0, 1)
+    model = segcore.Model(open_work(KMEANS).model.fitted, 0.5, {np.int64(1)})
+    assert reopened("kmeans", segcore.KMeansSettings(), "kmeans", model).skin == (1,)
+    with pytest.raises(InputError, match="must be a Model"):
+        reopened("kmeans", segcore.KMeansSettings(), "kmeans", model.fitted)
+    with pytest.raises(InputError, match="must be a Page"):
+        segcore.Work("kmeans", {"kmeans": segcore.KMeansSettings()})

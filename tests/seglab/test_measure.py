@@ -111,7 +111,7 @@ def test_saved_work_measures_without_its_teaching_photos_and_replaces_other_teac
     saved = taught().download("work")
     other = User("measure").upload("x.png", encoded(255 - PIXELS)).draw(patch("class 0", 92, 42, 108, 58))
     assert answer(other.open(saved).upload("new.png", encoded(seeds(3)[0]))) == 3
-    assert other.state.replaced is not None
+    assert other.state.replaced
 
 
 def test_the_command_writes_the_pages_files_and_overwrites_nothing(tmp_path):
@@ -143,3 +143,33 @@ def test_a_class_with_no_patches_gives_no_answer():
     user = with_batch(taught().do("choose_job", value="Disease severity"), a=encoded(PIXELS))
     with pytest.raises(segcore.InputError, match="Lesion has no patches"):
         user.download("batch_photos")
+
+
+def test_a_sample_goes_on_teaching_when_a_photo_of_its_batch_is_opened():
+    with samples.sample("coffee_leaf").open() as file:
+        user = with_batch(User("measure"), leaf=file.read() + b"\0")
+    before = user.download("batch_photos")
+    user.do("open_from_batch", file=user.state.batch[0].id).arrive()
+    assert user.session.source.name == "leaf.png" and user.download("batch_photos") == before
+    with pytest.raises(segcore.InputError, match="Draw patches"):
+        answer(user.do("empty_batch"))
+
+
+def test_no_pixel_is_of_a_class_that_the_job_lacks():
+    _, result = measuring.measured(User("measure").do("choose_job", value="Plant cover").session, False)
+    assert min(result.areas[:2]) > 0 and not any(result.areas[2:])
+
+
+def test_a_bad_reference_costs_only_the_score():
+    user = with_batch(with_batch(taught(), a=encoded(PIXELS)), "batch_references", a_mask=b"")
+    (row,) = table(user.download("batch_photos"))
+    assert (row["objects"], row["error"]) == ("4", "") and "The reference: This file is empty" in row["notes"]
+
+
+@pytest.mark.parametrize("palette", [[0, 255], [255, 0]])
+def test_a_white_object_is_the_object_wherever_the_palette_lists_it(palette):
+    image = Image.fromarray(((palette[1] == 255) == SEEDS).astype(np.uint8))
+    image.putpalette(np.repeat(palette, 3).tolist())
+    image.save(file := io.BytesIO(), "PNG")
+    user = with_batch(with_batch(taught(), a=encoded(PIXELS)), "batch_references", a=file.getvalue())
+    assert float(table(user.download("batch_photos"))[0]["iou"]) > 0.99

@@ -70,7 +70,7 @@ class TestEveryMethod:
         user, later = worked_on(method), fresh(method)
         saved = user.download("work")
         later.upload(NAME, DATA).open(saved) if photo_first else later.open(saved).upload(NAME, DATA)
-        assert later.session.marks == user.session.marks and later.state.replaced is None
+        assert later.session.marks == user.session.marks and later.state.replaced == ()
         assert (full_mask(later) == full_mask(user)).all()
 
     def test_an_unaltered_photo_gives_the_same_mask_again(self, method):

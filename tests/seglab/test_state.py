@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import segcore
 from segcore.files.documents import to_json
-from seglab.state import actions, library, measure_actions, samples, state
+from seglab.state import actions, library, measure_actions, samples, saving, state
 from tests.plain import encoded, scene
 from tests.user import User, rectangle, sent
 
@@ -87,6 +87,18 @@ def test_namesakes_differ_even_in_the_names_of_their_downloads():
     assert len({segcore.safe_stem(name).lower() for name in names}) == len(names)
 
 
+@pytest.mark.parametrize("name", ["coffee.", "a.b.", "x.a\\coffee", "\u0958" * 44 + ".jpg"])
+def test_an_odd_name_gets_a_number_too(name):
+    assert " (2)" in library.distinct_name(name, [name])
+
+
+def test_removing_a_photo_takes_only_the_pins_that_show_it():
+    user = User("kmeans").do("switch_slot", value=1).upload("a.png", PHOTOS[0]).do("switch_slot", value=0)
+    user.do("pin", kind="kmeans", table=[], id="one").do("pin", kind="compare", table=[], id="both")
+    assert [pin.id for pin in user.do("remove_photo", photo=DIGESTS[0]).session.page.pins] == ["one"]
+    assert DIGESTS[0] not in state.to_text(user.state)
+
+
 def test_removing_a_photo_leaves_no_trace_and_a_late_action_on_it_does_nothing():
     user = User().upload("a.png", PHOTOS[0]).draw(SMALL).do("lay_line", value=[[0, 0], [5, 5]])
     user.do("remove_photo").do("set_mark", photo=DIGESTS[0], name="count_threshold", value=3)
@@ -128,6 +140,43 @@ def test_opening_says_what_it_replaced_and_can_be_taken_back():
     assert user.do("switch_back", keep=False).session.settings.bins == 8
 
 
+def test_switching_back_goes_through_all_that_files_replaced():
+    user = User().set(bins=50)
+    for bins in (10, 20):
+        user.open(User().set(bins=bins).download("work"))
+    assert [user.do("switch_back", keep=False).session.settings.bins for _ in range(4)] == [10, 50, 20, 10]
+    assert user.do("switch_back", keep=True).state.replaced == ()
+
+
+def test_switching_back_leaves_later_writing_and_other_pages_alone():
+    user = User().set(bins=50).do("set_notes", value="red").do("pin", kind="methods", table=[], id="a")
+    user.open(User().set(bins=10).download("work")).do("set_notes", value="orange").do("unpin", id="a")
+    user.do("set_setting", page="kmeans", name="seed", value=7).do("correct", value=[3, 3], selected=False)
+    page = user.do("switch_back", keep=False).session.page
+    assert (page.settings.bins, page.notes, page.pins) == (50, "orange", ())
+    assert user.state.work.pages["kmeans"].settings.seed == 7 and user.session.marks.clicks == [(3, 3, True)]
+
+
+def test_two_titles_stay_on_one_line():
+    saved = User().do("write", name="title", value="One").download("work")
+    assert User().do("write", name="title", value="Two").open(saved).session.page.texts == {
+        "title": "One / Two"
+    }
+
+
+def test_opened_colors_are_not_saved_as_another_photos():
+    user = User().open(User().download("work")).upload("a.png", PHOTOS[0])
+    assert segcore.open_work(user.download("work")).pages["chromaticity"].models == {}
+
+
+def test_what_version_2_had_replaced_can_still_be_switched_back():
+    old = json.loads(state.to_text(User().do("download", what="work", options={}, id="a").state))
+    old["downloads"][0]["state"]["replaced"] = None
+    old |= {"version": 2, "replaced": json.loads(to_json(User().set(bins=50).state.work))}
+    restored = saving.switch_back(state.from_text(json.dumps(old)))
+    assert restored.work.pages["chromaticity"].settings.bins == 50
+
+
 def test_one_pages_file_leaves_the_other_page_alone():
     user = User("kmeans").set(seed=5).upload("scene.png", (FIXTURES / "scene.png").read_bytes())
     user.do("choose_skin", space="rgb", k=5, value=[1])
@@ -143,7 +192,7 @@ def test_version_1_gives_its_mask_in_the_app(page):
     assert (user.session.result().small.mask == segcore.open_work(data).mask(segcore.read_photo(photo))).all()
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_what_a_released_version_stored_in_the_browser_still_opens(version):
     stored = json.loads((FIXTURES / f"browser_v{version}.json").read_text())
     restored = actions.apply(state.from_text(stored["state"]), stored["pending"])
@@ -230,7 +279,7 @@ class SavingAndOpening(RuleBasedStateMachine):
         saved, before = self.user.download("work"), essence(self.user)
         elsewhere = User(self.user.page).open(saved)
         assert essence(elsewhere) == before and json.loads(elsewhere.download("work")) == json.loads(saved)
-        assert essence(self.user.open(saved)) == before and self.user.state.replaced is None
+        assert essence(self.user.open(saved)) == before and self.user.state.replaced == ()
 
     @invariant()
     def the_browser_can_store_it(self):

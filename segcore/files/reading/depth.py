@@ -44,7 +44,7 @@ class EightBit:
     def _fit_range(self, least: float, most: float) -> None:
         white, kind = self.samples.white, self.samples.values.dtype
         is_color = self.samples.mode == "RGB"
-        # An offset would change chromaticities, so color is only ever multiplied.
+        # An offset would change chromaticities, so unsigned color is only multiplied.
         floor = 0.0 if is_color or (least == most and most > 0) else least
         if is_color and kind.kind == "i" and kind.itemsize <= 2 and least < -0.05 * white:
             floor, most = -white - 1, white  # signed color that uses its negative half
@@ -53,7 +53,8 @@ class EightBit:
         is_outside = floor < 0 or most > white
         if most > floor and (is_outside or (least < most and most - floor < white * LITTLE_OF_RANGE)):
             self._range = floor, most
-            self.notes.insert(0, f"Values from {floor:g} to {most:g} were stretched to fill 0 to 255.")
+            if self._range != (0, 255):
+                self.notes.insert(0, f"Values from {floor:g} to {most:g} were stretched to fill 0 to 255.")
 
     def alpha(self, rows: slice) -> np.ndarray:
         """uint8, and 0 only where a pixel is wholly transparent or is not a number."""

@@ -60,7 +60,7 @@ def opened(source: Source) -> Iterator[BinaryIO]:
     with ExitStack() as closing:
         if isinstance(source, bytes | bytearray | memoryview):
             file: Any = io.BytesIO(source)
-        elif isinstance(source, io.BufferedIOBase | io.RawIOBase) and source.seekable():
+        elif _is_binary_file(source):
             file = source
         elif isinstance(source, str | os.PathLike):
             try:
@@ -73,6 +73,14 @@ def opened(source: Source) -> Iterator[BinaryIO]:
         check_file_size(file.seek(0, os.SEEK_END))
         file.seek(0)
         yield file
+
+
+def _is_binary_file(source: Any) -> bool:
+    """By what it does, since a temporary file is of no class in `io`."""
+    try:
+        return bool(source.seekable() and source.read(0) == b"")
+    except (AttributeError, OSError, ValueError):  # no file, or one that is write-only or closed
+        return False
 
 
 def check_file_size(size: int) -> None:

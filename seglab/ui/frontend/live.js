@@ -1,7 +1,7 @@
 // The mask on the webcam's video. Python sends one bit for each possible color; the video never leaves the browser.
 
 import { button, element } from "./dom.js";
-import { closeCamera, openCamera } from "./webcam.js";
+import { withCamera } from "./webcam.js";
 
 let table = null;
 
@@ -22,20 +22,7 @@ function applyTable(pixels, asMask) {
 /** `askForTable()` is called once there is a camera. */
 export async function showLive(askForTable) {
   table = null;
-  const note = element("p", { role: "status" }, "Starting the camera");
-  const buttons = element(
-    "div",
-    { className: "row" },
-    button("Close", () => dialog.close()),
-    note,
-  );
-  const dialog = document.body.appendChild(element("dialog", { className: "camera", ariaLabel: "Live mask" }, buttons));
-  const closed = new Promise((resolve) => dialog.addEventListener("close", resolve));
-  dialog.showModal();
-  const video = await openCamera().catch((error) => {
-    note.textContent = error.message;
-  });
-  if (video) {
+  await withCamera("Live mask", (video, { dialog, buttons, note }) => {
     askForTable();
     const canvas = element("canvas", { width: video.videoWidth, height: video.videoHeight });
     const context = canvas.getContext("2d", { willReadFrequently: true });
@@ -54,8 +41,5 @@ export async function showLive(askForTable) {
     buttons.prepend(button("Full screen", () => canvas.requestFullscreen?.(), "primary"));
     note.before(element("label", { className: "flag" }, asMask, "Black and white"));
     draw();
-  }
-  await closed;
-  closeCamera(video);
-  dialog.remove();
+  });
 }

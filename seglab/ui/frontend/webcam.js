@@ -9,7 +9,7 @@ const REASONS = {
 };
 
 /** A playing video of the camera. If there is none, the error's message says why. */
-export async function openCamera() {
+async function openCamera() {
   if (!navigator.mediaDevices) {
     throw new Error("Browsers allow the webcam only on localhost or HTTPS. On a phone, Upload offers the camera.");
   }
@@ -25,23 +25,30 @@ export async function openCamera() {
   }
 }
 
-export function closeCamera(video) {
+/** Show a dialog until it is closed. `fill` gets the video and the dialog's parts, once there is a camera. */
+export async function withCamera(ariaLabel, fill) {
+  const note = element("p", { role: "status" }, "Starting the camera");
+  const close = button("Close", () => dialog.close());
+  const buttons = element("div", { className: "row" }, close, note);
+  const dialog = document.body.appendChild(element("dialog", { className: "camera", ariaLabel }, buttons));
+  const closed = new Promise((resolve) => dialog.addEventListener("close", resolve));
+  dialog.showModal();
+  const video = await openCamera().catch((error) => {
+    note.textContent = error.message;
+  });
+  if (video) {
+    note.textContent = "";
+    fill(video, { dialog, buttons, note });
+  }
+  await closed;
   for (const track of video?.srcObject.getTracks() ?? []) track.stop();
+  dialog.remove();
 }
 
 /** Gives the photo in a list, which is empty if none was taken. */
 export async function takePhoto() {
-  const buttons = element(
-    "div",
-    { className: "row" },
-    button("Close", () => dialog.close()),
-  );
-  const dialog = document.body.appendChild(element("dialog", { className: "camera", ariaLabel: "Webcam" }, buttons));
-  const closed = new Promise((resolve) => dialog.addEventListener("close", resolve));
-  dialog.showModal();
-  const video = await openCamera().catch((error) => dialog.prepend(element("p", {}, error.message)));
   let frame;
-  if (video) {
+  await withCamera("Webcam", (video, { dialog, buttons }) => {
     const take = () => {
       frame = new OffscreenCanvas(video.videoWidth, video.videoHeight);
       frame.getContext("2d").drawImage(video, 0, 0);
@@ -49,10 +56,7 @@ export async function takePhoto() {
     };
     dialog.prepend(video);
     buttons.prepend(button("Take the photo", take, "primary"));
-  }
-  await closed;
-  closeCamera(video);
-  dialog.remove();
+  });
   const type = "image/jpeg";
   return frame ? [new File([await frame.convertToBlob({ type, quality: 0.95 })], "webcam.jpg", { type })] : [];
 }

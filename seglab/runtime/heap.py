@@ -1,0 +1,24 @@
+"""How the process gets memory from the system, and gives it back."""
+
+import ctypes
+import gc
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def tune() -> None:
+    """Left alone, glibc keeps freed photo-sized blocks in a separate pool for each visitor's thread."""
+    if _glibc:
+        # Screen-sized blocks stay in the pool, where they are much quicker to get.
+        _glibc.mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)
+        _glibc.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
+        _glibc.mallopt(_M_ARENA_MAX, 2)
+
+
+def release() -> None:
+    """Hand back to the system what finished work left behind."""
+    gc.collect()
+    if _glibc:
+        _glibc.malloc_trim(0)
