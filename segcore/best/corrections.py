@@ -19,6 +19,7 @@ APART = 10  # cells from any skin, from which a click adds a thing of its own
 # From these shares of a piece's greatest depth and of its median log odds, a click on it removes a thing.
 DEEP, TYPICAL = 0.5, 0.8
 ANOTHER_COLOR = 0.1  # as a distance of `colors_of`
+MORE_THAN_BLOTCHES = 0.1  # the share of a piece from which that color is a part of its own
 DAB = 4  # cells across: what a click changes at the least
 
 Click = tuple[int, int, bool]
@@ -90,7 +91,8 @@ def _surer_skin(cell: Cell, odds: np.ndarray, colors: np.ndarray) -> np.ndarray:
     """Skin of another color that the finder is surer of, such as the hand beyond a clicked sleeve."""
     colors = scipy.ndimage.uniform_filter(colors, 3, axes=(1, 2))
     is_other = np.linalg.norm(colors - colors[:, *cell, None, None], axis=0) > ANOTHER_COLOR
-    return ~_widened(~(is_other & (odds > odds[cell])), 3)
+    surer, piece = ~_widened(~(is_other & (odds > odds[cell])), 3), _piece_at(cell, odds > 0)
+    return surer if surer[piece].mean() >= MORE_THAN_BLOTCHES else surer & ~piece
 
 
 def _thing_at(cell: Cell, cells: Photo, wrong: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -11,7 +11,9 @@ from segcore.best.skin import skin_odds
 from segcore.photo import Photo, resample
 
 SEEN_SIDE, COUNTED_SIDE = 640, 96  # of the copy that the finder sees, and of the one whose pixels are counted
-MOST_BACKGROUND = 0.2  # of the photo, in all suggested clusters together: more would be a wall or a table
+# Of the photo, in all suggested clusters together: more would be a wall or a table. The second share is
+# allowed where they hold as much skin.
+MOST_BACKGROUND = 0.2, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,8 @@ class SkinSample:
         sizes, hits = np.bincount(clusters), np.bincount(clusters, self.is_skin)
         order = np.argsort(-hits / np.maximum(sizes, 1), kind="stable")
         hits, sizes = hits[order].cumsum(), sizes[order].cumsum()
-        scores = hits / (sizes + self.is_skin.sum() + 1) * (sizes - hits <= MOST_BACKGROUND * len(clusters))
+        allowed = hits.clip(*np.multiply(MOST_BACKGROUND, len(clusters)))
+        scores = hits / (sizes + self.is_skin.sum() + 1) * (sizes - hits <= allowed)
         return tuple(sorted(order[: np.argmax(np.r_[0, scores])].tolist()))
 
 

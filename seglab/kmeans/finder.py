@@ -10,7 +10,7 @@ from seglab.render.markup import element, tag
 from seglab.render.sheets import Figure
 from seglab.state import fabric
 from seglab.state.session import Session
-from seglab.ui import controls, layout
+from seglab.ui import controls, drawing, layout
 
 ABOUT = (
     "The skin finder is not part of the assignment. It is a small neural network that judges skin by shape, "
@@ -35,25 +35,21 @@ def finder_figure(session: Session) -> list[Figure]:
     return [Figure("skin_finder", f"{session.photo_names}: the skin finder", tuple(shown), 2, note=ABOUT)]
 
 
-def _toolbar(session: Session, is_large: bool) -> Markup:
+def _toolbar(session: Session) -> Markup:
     titles = {tool: element("span", title, data_paints=paints) for tool, (title, paints) in TOOLS.items()}
     chosen = session.state.viewing("finder tool", "")
     tools = controls.choice(
         "Tool", controls.view("finder tool"), titles, chosen if chosen in TOOLS else "fix", hide_label=True
     )
-    undo = controls.button(
-        "Undo",
-        session.act_on_photo("undo_correction"),
-        icon="undo",
-        style="icon",
-        idle=not session.marks.corrections,
-    )
+    undone = session.state.undone.get(session.page.photo)
+    edits = drawing.undo_and_redo(session, "_correction", session.marks.corrections, undone)
+    is_large = session.state.viewing("finder enlarged", False)
     enlarge = controls.checkbox("Enlarge", controls.view("finder enlarged"), is_large)
-    return controls.row(tools, undo, enlarge, style="apart toolbar")
+    return controls.row(tools, controls.row(*edits, style="tight"), enlarge, style="apart toolbar")
 
 
 def finder(session: Session) -> None:
-    found, is_large = session.result("best"), session.state.viewing("finder enlarged", False)
+    found = session.result("best")
     dots = [
         (controls.center_of(row, column), fabric.COLORS[not skin, ""])
         for row, column, skin in session.marks.clicks
@@ -65,7 +61,7 @@ def finder(session: Session) -> None:
         session.source.preview.shape,
         dots=dots,
         mask=pictures.mask(found.small.mask),
-        tallest=300 if is_large else 52,
+        tallest=52,
     )
     size = session.state.viewing("finder brush", 8)
     brush = controls.slider(
@@ -75,18 +71,18 @@ def finder(session: Session) -> None:
     with left:
         layout.panel(
             "correct",
-            controls.row(figures.heading(found), _toolbar(session, is_large), style="apart"),
-            picture,
+            controls.row(figures.heading(found), _toolbar(session), style="apart"),
+            element("div", picture, class_="magnifier", tabindex=0),
             controls.row(
                 controls.download("Mask", session.name, "mask", method="best"),
                 controls.pin(session.name, "best"),
                 tag("div", "Click a wrong region to correct it.", kind="caption for-fix"),
                 brush,
             ),
-            markup.notice("No skin was found. If there is some, click on it.", "warning")
-            * (not found.small.share),
         )
     with right, layout.explained():
+        if not found.small.share:
+            layout.say("No skin was found. If there is some, click it or brush it in.", "warning")
         st.caption(ABOUT)
         textbook = session.result("kmeans")
         st.container(key="several").html(

@@ -102,6 +102,16 @@ def swap_note(solutions: segcore.Solutions) -> str:
     )
 
 
+def _columns(session: Session, k: int) -> int:
+    """So that the maps are as large as they can be with no scrolling."""
+    height, width = session.source.preview.shape
+    if session.is_narrow:
+        return 2
+    if k <= 4:
+        return k if height > 1.2 * width else 2
+    return math.ceil(k / (2 if k <= 8 or height > width else 3))
+
+
 def _maps(session: Session, k: int, model: segcore.Model) -> None:
     solutions, votes = (
         results.runs(session.source, session.clustering(k)).solutions,
@@ -109,12 +119,13 @@ def _maps(session: Session, k: int, model: segcore.Model) -> None:
     )
     act = session.act_on_photo("choose_skin", space=session.settings.space, k=k)
     is_suggested = k not in session.marks.skin.get(session.settings.space, {})
+    suggested = results.suggested_skin(session.source, session.clustering(k))
     title = markup.tag(
         "b", f"The maps, with the {'suggested' if is_suggested else 'chosen'} skin clusters ticked"
     )
     buttons = controls.row(
         markup.scale("Probability", 1),
-        controls.button("Suggest", act | {"value": None}, style="plain") * (not is_suggested),
+        "" if is_suggested else controls.reset_members("Suggest", act, suggested),
         controls.download("Maps", session.name, "maps", style="plain", k=k),
         controls.pin(session.name, "maps"),
     )
@@ -123,16 +134,7 @@ def _maps(session: Session, k: int, model: segcore.Model) -> None:
         controls.row(title, buttons, style="apart"),
         markup.notice(NO_SKIN, "warning") * (is_suggested and not model.skin),
     )
-    height, width = session.source.preview.shape
-    columns = (
-        2
-        if session.is_narrow
-        else min(k, 5)
-        if height > 1.2 * width
-        else 2
-        if k <= 4
-        else math.ceil(k / (2 if k <= 8 else 3))
-    )
+    columns = _columns(session, k)
     maps, visible = votes.maps(720 // columns)
     with st.container(key=f"maps-{math.ceil(k / columns)}"):
         grid = st.grid(columns, min_column_width=100, gap="small")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, get_type_hints
 
 from segcore import InputError, MeasureSettings, Patch, checks
+from segcore.best.corrections import Correction
 from segcore.files import documents, workfile
 from segcore.files.reading.header import check_file_size
 from segcore.files.work import Pin
@@ -246,19 +247,37 @@ def choose_skin(state: State, photo: str, space: str, k: int, value: tuple[int, 
 @_action
 def correct(state: State, photo: str, value: Point, selected: bool) -> State:
     """`selected` is what the mask on screen said of that place."""
-    click = int(value[1]), int(value[0]), not selected
-    return state.with_marks(photo, corrections=(*state.marks(photo).corrections, click))
+    return _corrected(state, photo, (int(value[1]), int(value[0]), not selected))
 
 
 @_action
 def retouch(state: State, photo: str, value: tuple[Point, ...], width: float, is_skin: bool) -> State:
-    stroke = Patch("brush", points=value, width=width, background=not is_skin)
-    return state.with_marks(photo, corrections=(*state.marks(photo).corrections, stroke))
+    return _corrected(state, photo, Patch("brush", points=value, width=width, background=not is_skin))
+
+
+def _corrected(state: State, photo: str, new: Correction) -> State:
+    made = state.marks(photo).corrections
+    return (
+        state if made[-1:] == (new,) else _with_corrections(state, photo, (*made, new), ())
+    )  # a double click
 
 
 @_action
 def undo_correction(state: State, photo: str) -> State:
-    return state.with_marks(photo, corrections=state.marks(photo).corrections[:-1])
+    made = state.marks(photo).corrections
+    return _with_corrections(state, photo, made[:-1], made[-1:] + state.undone.get(photo, ()))
+
+
+@_action
+def redo_correction(state: State, photo: str) -> State:
+    undone = state.undone.get(photo, ())
+    return _with_corrections(state, photo, state.marks(photo).corrections + undone[:1], undone[1:])
+
+
+def _with_corrections(
+    state: State, photo: str, made: tuple[Correction, ...], undone: tuple[Correction, ...]
+) -> State:
+    return replace(state.with_marks(photo, corrections=made), undone=state.undone | {photo: undone})
 
 
 @_action

@@ -76,5 +76,6 @@ def remove(state: State, digest: str) -> State:
         for slot, first in enumerate(first_state().work.pages[name].photos):
             state = place(state, name, slot, first) if page.photos[slot] == digest else state
     state = state.with_work(names=without(state.work.names), marks=without(state.work.marks))
-    tables = {name: without(getattr(state, name)) for name in ("files", "references", "histories", "view")}
+    by_photo = "files", "references", "histories", "undone", "view"
+    tables = {name: without(getattr(state, name)) for name in by_photo}
     return replace(state, **tables)  # type: ignore[arg-type]

@@ -15,6 +15,7 @@ from segcore import (
     Patch,
     Work,
 )
+from segcore.best.corrections import Correction
 from segcore.files import documents
 from seglab.state import samples
 from seglab.state.photos import Source
@@ -104,6 +105,7 @@ class State:
     batch_references: tuple[File, ...] = ()
     view: dict[str, object] = field(default_factory=dict)  # tabs, tools and zoom, which a file does not save
     histories: dict[str, History] = field(default_factory=dict)  # by page and photo
+    undone: dict[str, tuple[Correction, ...]] = field(default_factory=dict)  # for Redo in the skin finder
     redraws: int = 0  # how often patches were changed by anything but the canvas
     replaced: tuple[Work, ...] = ()  # the pages and marks that each opened file took the place of
     arrivals: tuple[Arrival, ...] = ()
@@ -192,7 +194,7 @@ def from_text(text: str) -> State:
     document = json.loads(text)
     if document["version"] > VERSION:
         raise InputError("it was stored by a newer release.")
-    if document["version"] < 3:  # it kept one replaced work at most; version 1 also lacks the finder's brush
+    if document["version"] < 3:  # the skin finder had no Redo, and in version 1 no brush
         for each in (document, *(download["state"] for download in document["downloads"])):
-            each["replaced"] = [each["replaced"]] if each["replaced"] else []
+            each.update(undone={}, replaced=[each["replaced"]] if each["replaced"] else [])
     return documents.read(State, document)

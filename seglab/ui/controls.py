@@ -115,6 +115,12 @@ def member(label: object, name: str, act: Act, value: int, chosen: bool) -> Mark
     return _control("label", "member", act, box, label, class_="flag member")
 
 
+def reset_members(label: str, act: Act, to: Sequence[int]) -> Markup:
+    """Sends None for the set, which the server takes to mean these members."""
+    look = {"type": "button", "class_": "button plain", "value": json.dumps(to)}
+    return _control("button", "members", {**act, "value": None}, label, **look)
+
+
 def upload(label: str, act: Act, *, many: bool = False, style: str = "") -> Markup:
     """Files can also be dropped on it. The content decides what a file is, so no extension is refused."""
     picker = element("input", type="file", multiple=many, aria_label=label)

@@ -25,6 +25,21 @@ TOOLS = {  # the title, the icon and the hint
 WORDED = ("line", "split", "join", "remove", "region")  # no icon explains these
 
 
+def undo_and_redo(session: Session, ending: str, done: object, undone: object) -> list[Markup]:
+    """Buttons for the actions `undo` and `redo`, with this ending to their names."""
+    return [
+        controls.button(
+            do.title(),
+            session.act_on_photo(do + ending),
+            icon=do,
+            style="icon",
+            idle=not steps,
+            help=f"{do.title()} (Ctrl+{key})",
+        )
+        for do, steps, key in (("undo", done, "Z"), ("redo", undone, "Y"))
+    ]
+
+
 def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Markup:
     state, photo = session.state, session.page.photo
     history, name = state.history(session.name, photo), f"tool {session.name} {roles[0]}"
@@ -47,20 +62,7 @@ def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Ma
         hide_label=True,
         style="tool-tool",
     )
-    edits = [
-        controls.button(
-            title,
-            session.act_on_photo(do),
-            icon=do,
-            style="icon",
-            idle=not steps,
-            help=f"{title} (Ctrl+{key})",
-        )
-        for title, do, steps, key in (
-            ("Undo", "undo", history.undo, "Z"),
-            ("Redo", "redo", history.redo, "Y"),
-        )
-    ]
+    edits = undo_and_redo(session, "", history.undo, history.redo)
     is_empty = all(patch.role not in roles for patch in state.drawing(session.name, photo).patches)
     edits.append(controls.button("Clear", session.act_on_photo("clear", roles=roles), idle=is_empty))
     return controls.row(choice, controls.row(*edits, style="tight"), style="apart toolbar")

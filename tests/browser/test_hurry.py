@@ -23,6 +23,24 @@ def test_a_download_has_the_change_just_before_it_and_not_the_one_just_after(vis
     )
 
 
+def test_a_map_clicked_straight_after_suggest_joins_the_suggestion(visit):
+    tab, suggested = (
+        visit(KMEANS, delay=0.3).upload(FILE).settle(),
+        segcore.repetitive_kmeans(PHOTO, 5).suggested_skin,
+    )
+    first, second, *_ = sorted(set(range(5)) - set(suggested))
+    toggle(toggle(tab, first + 1).settle().press("Suggest"), second + 1).settle()
+    assert work_of(tab).model.skin == tuple(sorted([second, *suggested]))
+
+
+@pytest.mark.parametrize("gesture", ["click", "tap"])
+def test_a_map_is_ticked_once_by_mouse_or_finger(visit, gesture):
+    tab = visit(KMEANS, has_touch=gesture == "tap")
+    before = work_of(tab).model.skin
+    getattr(tab.page.locator(".st-key-cluster-0 .nsewdrag"), gesture)(force=True)
+    assert set(work_of(tab.settle(400)).model.skin) == set(before) ^ {0}
+
+
 def test_an_upload_shows_progress_and_arrives_through_a_switch_and_a_cut(visit):
     tab = visit(KMEANS, delay=0.2, rate=500e3).upload(LARGE).press("Photo 2").press("Experiments")
     tab.page.wait_for_function("document.querySelector('.status progress')?.value > 0.2")

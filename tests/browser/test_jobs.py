@@ -158,7 +158,9 @@ def test_hurried_brush_strokes_correct_the_skin_finder_and_outlast_a_reload(visi
     page.press("Erase").drag((0.2, 0.5), (0.9, 0.5), on=".pointer")
     page.press("Brush in").drag((0.9, 0.1), (0.9, 0.9), on=".pointer").drag((0.1, 0.1), on=".pointer")
     assert page.page.locator(".pointer polyline").count() > 0  # shown before the server has answered
-    page.press("Undo").reload()
+    for keys in ("Control+z", "Control+z", "Control+y"):
+        page.page.keyboard.press(keys)
+    page.reload()
     erased, added = work_of(page).marks[segcore.file_digest(FILE[1])].corrections
     assert np.allclose(erased.outline()[[0, -1]], [(160, 300), (720, 300)], atol=3) and erased.background
     expected = before & ~segcore.rasterize([erased], DISK.shape, background=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import segcore
 from benchmarks.lights import LIGHTS, in_light
@@ -44,6 +45,13 @@ def test_skin_is_found_in_any_light(name, light):
 )
 def test_wood_china_sand_and_petals_are_no_skin(name):
     assert not segcore.find_skin(photo_of(name)).any()
+
+
+@pytest.mark.parametrize("name", ["hand_second", "hand_on_teal"])
+def test_a_click_in_the_middle_of_sure_skin_removes_the_whole_hand(name):
+    mask = segcore.find_skin(photo := photo_of(name))
+    row, column = ndimage.maximum_position(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1])
+    assert segcore.find_skin(photo, corrections=[(row, column, False)]).sum() < 0.1 * mask.sum()
 
 
 def test_a_bare_floor_is_no_skin():

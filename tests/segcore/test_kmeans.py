@@ -131,6 +131,8 @@ def test_skin_needs_the_most_probable_cluster_strictly_over_the_threshold():
         ([(0, 70), (20, 0), (2, 8)], (1,)),  # the last would lower F1 from 40/42 to 44/52
         ([(0, 88), (5, 7)], (1,)),  # all the skin that there is, with a sleeve
         ([(0, 40), (25, 35)], ()),  # the same, with a wall
+        ([(0, 47), (30, 23)], (1,)),  # a large hand, with the table's edge
+        ([(0, 67), (10, 23)], ()),
         ([(0, 50), (0, 50)], ()),
     ],
 )

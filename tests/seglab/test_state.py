@@ -71,6 +71,19 @@ def test_undo_and_redo_retrace_every_kind_of_edit():
     assert [user.do("redo").session.marks.patches for _ in range(4)] == seen[1:]
 
 
+def test_corrections_are_undone_and_redone_and_a_double_click_is_one():
+    def rows(*steps):
+        for step in steps:
+            user.do("correct", value=[1, step], selected=True) if step in range(9) else user.do(
+                f"{step}_correction"
+            )
+        return [row for row, *_ in user.session.marks.corrections]
+
+    user = User("kmeans")
+    assert rows(1, 2, 2, "undo") == [1] and rows("undo", "undo", "redo", "redo", "redo") == [1, 2]
+    assert rows("undo", 3, "redo") == [1, 3]
+
+
 def test_an_upload_goes_where_it_was_meant_to_unless_a_later_choice_wins():
     user = User("kmeans").do("upload", purpose="photo", value=[sent("a.png", PHOTOS[0])])
     user.do("switch_slot", value=1).do("upload", purpose="photo", value=[sent("b.png", PHOTOS[1])])
@@ -238,7 +251,11 @@ class SavingAndOpening(RuleBasedStateMachine):
     def draw(self, top, left, background):
         self.user.draw(rectangle(top, left, top + 6, left + 7, background))
 
-    @rule(action=some.sampled_from(["undo", "redo", "clear", "undo_correction", "remove_photo"]))
+    @rule(
+        action=some.sampled_from(
+            ["undo", "redo", "clear", "undo_correction", "redo_correction", "remove_photo"]
+        )
+    )
     def press(self, action):
         self.user.do(action)
 

@@ -1,7 +1,7 @@
 // Runs streamlit-drawable-canvas 0.13's frontend directly. Each gesture becomes an action, so none depends on a
 // rerun, and the server's shapes replace the drawing only once they include every gesture.
 
-import { button, element } from "./dom.js";
+import { button, element, isTyping } from "./dom.js";
 import { listenForZoom } from "./gestures.js";
 import * as journal from "./journal.js";
 import * as scene from "./scene.js";
@@ -174,13 +174,8 @@ function holdAtEdge(event) {
 }
 
 function useKey(event) {
-  if (!host.isConnected || event.target.matches("textarea, input[type=text], input[type=number]")) return;
-  const key = event.key.toLowerCase();
-  const isCommand = (event.ctrlKey || event.metaKey) && "zy".includes(key);
-  const edit = key === "y" || event.shiftKey ? "Redo" : "Undo";
-  if (isCommand) document.querySelector(`.toolbar [aria-label="${edit}"]`).click();
-  else if (["delete", "backspace"].includes(key)) toolbar("Delete selected")?.click();
-  if (isCommand) event.preventDefault();
+  if (host.isConnected && !isTyping(event) && ["Delete", "Backspace"].includes(event.key))
+    toolbar("Delete selected")?.click();
 }
 
 const isDelete = ({ target }) => target.closest('[aria-label="Delete selected"]');

@@ -1,5 +1,6 @@
 // Turns the use of a control into an action. `data-act` holds the action, and `data-kind` says what completes it.
 
+import { isTyping } from "./dom.js";
 import { dispatch } from "./journal.js";
 import { showLive } from "./live.js";
 import * as pointer from "./pointer.js";
@@ -50,6 +51,14 @@ const CLICKS = {
   pin(control) {
     CLICKS.download(control);
     flash("Pinned. Give it a caption under Hand in.");
+  },
+  // The boxes follow at once, since the next click on one sends them all.
+  members(control) {
+    act(control);
+    for (const box of document.querySelectorAll(".member input")) {
+      box.checked = JSON.parse(control.value).includes(Number(box.value));
+      box.closest("[data-act]").actedAt = control.actedAt;
+    }
   },
   webcam: async (control) => sendFiles(control, await takePhoto()),
   "start over": () => erase().then(restart),
@@ -124,9 +133,20 @@ function closeMenus({ type, key, target }) {
   }
 }
 
+function useKey(event) {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping(event)) return;
+  const edit = document.querySelector(`.toolbar [aria-label="${key === "y" || event.shiftKey ? "Redo" : "Undo"}"]`);
+  edit?.click();
+  if (edit) event.preventDefault();
+}
+
 // A click on a cluster's map counts as one on its checkbox.
-addEventListener("click", ({ target }) => {
-  if (!target.closest(".panel")) target.closest('[class*="st-key-cluster-"]')?.querySelector(".member input").click();
+addEventListener("click", ({ target, isTrusted }) => {
+  // Plotly makes a click of its own for every press, and after a tap the browser's follows it.
+  if (target.closest(".panel") || (isTrusted && target.matches(".nsewdrag"))) return;
+  target.closest('[class*="st-key-cluster-"]')?.querySelector(".member input").click();
 });
+addEventListener("keydown", useKey);
 addEventListener("pointerdown", closeMenus);
 addEventListener("keydown", closeMenus);

@@ -7,3 +7,5 @@ export function element(name, properties = {}, ...children) {
 
 export const button = (label, onclick, className = "") =>
   element("button", { type: "button", className: `button ${className}`, onclick }, label);
+
+export const isTyping = ({ target }) => target.matches("textarea, input[type=text], input[type=number]");
