@@ -127,6 +127,13 @@ def _compile(stages: Sequence[str]) -> None:
             os.write(sys.stdout.fileno(), b"\n")
 
 
+def _compile_politely(stages: Sequence[str]) -> None:
+    """Whatever page is opened first needs the server and the first stage, so those go ahead."""
+    if sys.platform != "win32":
+        os.nice(10)
+    _compile(stages)
+
+
 def _main(stages: list[str]) -> None:
     """The last of several stages takes as long as the rest, so it gets a process of its own."""
     gc.disable()  # collecting would take a tenth of the time, in a process that is about to end
@@ -138,9 +145,10 @@ def _main(stages: list[str]) -> None:
         _compile(stages)
     else:
         segcore.read_photo(SAMPLE)  # starts Numba, which a forked process then need not do again
-        last = multiprocessing.Process(target=_compile, args=(stages[-1:],))
+        last = multiprocessing.Process(target=_compile_politely, args=(stages[-1:],))
         last.start()
-        _compile(stages[:-1])
+        _compile(stages[:1])
+        _compile_politely(stages[1:-1])
         last.join()
     os._exit(0)  # tearing the compiler down would only keep the server waiting
 
