@@ -210,7 +210,8 @@ def test_what_a_released_version_stored_in_the_browser_still_opens(version):
     stored = json.loads((FIXTURES / f"browser_v{version}.json").read_text())
     restored = actions.apply(state.from_text(stored["state"]), stored["pending"])
     assert [notice.text for notice in restored.notices] == [] and restored.actions == stored["count"]
-    assert restored.work.pages["kmeans"].notes == "pending" and len(restored.marks(DIGESTS[0]).patches) == 2
+    (digest,) = restored.files  # not of a file made now, since Pillow's releases compress differently
+    assert restored.work.pages["kmeans"].notes == "pending" and len(restored.marks(digest).patches) == 2
 
 
 def with_line(user, x, length):
