@@ -142,9 +142,8 @@ def _pixel(session: Session, source: Source) -> tuple[int, int]:
         np.sum([results.votes(source, session.clustering(k)).preview.votes for k in ks], axis=0)
     )
     places = np.argwhere(preview.photo.visible & (agreement == agreement[preview.photo.visible].min()))
-    size = np.array(preview.photo.shape)
-    row, column = (2 * places[abs(places - size // 2).sum(axis=1).argmin()] + 1) * preview.shape // (2 * size)
-    return int(row), int(column)
+    from_middle = abs(places - np.array(preview.photo.shape) // 2).sum(axis=1)
+    return preview.pixel_of(*places[from_middle.argmin()])
 
 
 def _pixel_labels(session: Session, source: Source) -> tuple[str, dict[int, np.ndarray]]:

@@ -33,8 +33,7 @@ class ByteCache:
         self._used: dict[Hashable, float] = {}
         self._lock = threading.RLock()
 
-    def get(self, key: object) -> Any:
-        key = fingerprint(key)
+    def get(self, key: Hashable) -> Any:
         with self._lock:
             if key not in self._entries:
                 return None
@@ -42,8 +41,8 @@ class ByteCache:
             self._used[key] = time.monotonic()
             return self._entries[key][0]
 
-    def put(self, key: object, value: object) -> None:
-        key, blocks = fingerprint(key), memory_blocks(value)
+    def put(self, key: Hashable, value: object) -> None:
+        blocks = memory_blocks(value)
         with self._lock:
             if key in self._entries:
                 return
@@ -106,16 +105,19 @@ def memory_blocks(value: object) -> dict[int, int]:
     return {block: size for part in list(parts) for block, size in memory_blocks(part).items()}
 
 
-# Apart, so that a few full-size photos cannot push out everybody's small results.
+# Apart by size, so that a few full-size photos cannot push out everybody's previews, nor those the
+# clusterings and numbers, which are the dearest for their bytes.
 large = ByteCache(48 * MB)  # one 12 MP photo: the screen needs only previews
-small = ByteCache(60 * MB)
-LARGE_FROM = 12 * MB
+small = ByteCache(52 * MB)
+tiny = ByteCache(8 * MB)
+ALL = tiny, small, large
+SMALL_FROM, LARGE_FROM = MB // 8, 12 * MB
 
 
 def find(key: object) -> Any:
     """The cached value, or None."""
-    value = small.get(key)
-    return large.get(key) if value is None else value
+    key = fingerprint(key)  # once, since it may be long
+    return next((value for each in ALL if (value := each.get(key)) is not None), None)
 
 
 def remember(key: object, compute: Callable[[], T]) -> T:
@@ -123,5 +125,6 @@ def remember(key: object, compute: Callable[[], T]) -> T:
     if (value := find(key)) is not None:
         return value
     value = compute()
-    (large if sum(memory_blocks(value).values()) >= LARGE_FROM else small).put(key, value)
+    size = sum(memory_blocks(value).values())
+    (tiny if size < SMALL_FROM else small if size < LARGE_FROM else large).put(fingerprint(key), value)
     return value

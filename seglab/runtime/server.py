@@ -42,7 +42,7 @@ def tidy(now: float) -> bool:
     silent = [token for token, visit in list(visits.visits.items()) if visit.seen < now - KEEP_SECONDS / 3]
     for token in silent:
         visits.end(token)
-    dropped = sum(holder.expire(now - KEEP_SECONDS) for holder in (files.store, cache.small, cache.large))
+    dropped = sum(holder.expire(now - KEEP_SECONDS) for holder in (files.store, *cache.ALL))
     return bool(len(silent) + dropped + hooks.drop_expired_sessions())
 
 

@@ -35,6 +35,18 @@ class Preview:
     picture: bytes  # a smooth JPEG of the same size
     middle: tuple[int, int]  # the row and column of a visible pixel near the middle
 
+    def sampled_color(self, row: int, column: int) -> np.ndarray | None:
+        """The color of a visible full-size pixel, if it is one of `photo`'s."""
+        place, small = np.array([row, column]), np.array(self.photo.shape)
+        cell = (2 * place + 1) * small // (2 * np.array(self.shape))
+        is_sampled = (cell < small).all() and self.pixel_of(*cell) == (row, column)
+        return self.photo.color_at(*cell) if is_sampled and self.photo.visible[tuple(cell)] else None
+
+    def pixel_of(self, row: int, column: int) -> tuple[int, int]:
+        """Where a pixel of `photo` is in the full-size photo."""
+        (height, width), (rows, columns) = self.shape, self.photo.shape
+        return int((2 * row + 1) * height // (2 * rows)), int((2 * column + 1) * width // (2 * columns))
+
 
 @dataclass(frozen=True)
 class Source:

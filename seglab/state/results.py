@@ -1,5 +1,7 @@
 """What follows from a method on a photo. Everything is cached, and heavy work waits its turn."""
 
+import math
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,8 +25,18 @@ from seglab.state.photos import Source
 class SmallMask:
     """A mask at the preview's size, with the full-size mask's exact share of the photo."""
 
-    mask: np.ndarray
+    packed: bytes  # a few kB, so that it stays cached when room is made for a photo
+    shape: tuple[int, ...]
     share: float
+
+    @classmethod
+    def of(cls, mask: np.ndarray, share: float) -> "SmallMask":
+        return cls(zlib.compress(np.packbits(mask).tobytes(), 1), mask.shape, share)
+
+    @property
+    def mask(self) -> np.ndarray:
+        bits = np.frombuffer(zlib.decompress(self.packed), np.uint8)
+        return np.unpackbits(bits, count=math.prod(self.shape)).reshape(self.shape).view(bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +110,15 @@ class Result:
         if (model := self.fitted) is None:
             size = self.source.preview.photo.shape
             with self.full_size(f"{self.title}: finding the mask") as (photo, mask):
-                return SmallMask(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
+                return SmallMask.of(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
         if isinstance(self.method, SkinClusters):
             counted = votes(self.source, self.method.clustering)
             cells = counted.by_verdict.is_skin(model.skin, model.threshold)
             mask = self.source.preview.photo.paint(counted.preview.is_skin(model.skin, model.threshold))
-            return SmallMask(mask, float(counted.pixels[cells].sum() / counted.pixels.sum()))
+            return SmallMask.of(mask, float(counted.pixels[cells].sum() / counted.pixels.sum()))
         preview = self.source.preview
-        return SmallMask(model.mask(preview.photo), preview.table.share(preview.table.map(model.selects)))
+        share = preview.table.share(preview.table.map(model.selects))
+        return SmallMask.of(model.mask(preview.photo), share)
 
     @contextmanager
     def full_size(self, doing: str, bytes_per_pixel: int = 4) -> Iterator[tuple[Photo, np.ndarray]]:
@@ -196,4 +209,6 @@ def color_at(source: Source, row: int, column: int) -> np.ndarray:
         with source.briefly() as photo:
             return photo.color_at(row, column)
 
+    if (color := source.preview.sampled_color(row, column)) is not None:
+        return color
     return cache.remember(("color", source.key, row, column), read)

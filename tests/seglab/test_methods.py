@@ -135,14 +135,37 @@ def test_a_threshold_or_a_choice_of_clusters_never_decodes_or_clusters(monkeypat
     assert all(old != new for old, new in zip(before, shares(), strict=True))
 
 
+def empty_caches():
+    for each in cache.ALL:
+        each.shrink_to(0)
+
+
+def test_room_for_a_photo_costs_no_clustering_and_no_skin_finders_mask(monkeypatch):
+    session = worked_on("kmeans").session
+    before = [session.result(name).small.share for name in ("kmeans", "best")]
+    cache.small.shrink_to(0)
+    cache.large.shrink_to(0)
+    monkeypatch.delattr(segcore, "read_photo")
+    monkeypatch.delattr(segcore.methods, "cluster_colors")
+    assert [session.result(name).small.share for name in ("kmeans", "best")] == before
+
+
+def test_a_pixels_color_comes_from_the_preview_only_where_that_is_the_same_pixel():
+    source = worked_on("kmeans").session.source
+    diagonal = [(step, step + 7) for step in range(600)]
+    assert sum(source.preview.sampled_color(*at) is not None for at in diagonal) > 300
+    assert all((results.color_at(source, *at) == PHOTO.rgb[at]).all() for at in diagonal)
+    with pytest.raises(segcore.InputError, match="row"):
+        results.color_at(source, 600, 0)
+
+
 def test_a_preview_and_its_skin_come_back_from_files_that_no_visitor_can_name(monkeypatch):
     monkeypatch.setattr(photos, "store", store := Store())
     source = sample("hand_gray")
-    cache.small.shrink_to(0)
+    empty_caches()
     made = source.preview, source.skin_sample
     assert [type(key) for key in store._uploads] == [tuple, tuple]  # they are unpickled
-    cache.small.shrink_to(0)
-    cache.large.shrink_to(0)
+    empty_caches()
     monkeypatch.delattr(segcore, "read_photo")
     monkeypatch.delattr(SkinSample, "of")
     assert (source.preview.photo.rgb == made[0].photo.rgb).all() and source.preview.photo.opaque
@@ -156,8 +179,7 @@ def test_no_result_stands_for_another_input_and_an_eviction_loses_nothing():
 
     means = [mean(1), mean(2), mean(1, rectangle(0, 0, 1, 1))]
     assert len(set(means)) == 3
-    cache.small.shrink_to(0)
-    cache.large.shrink_to(0)
+    empty_caches()
     assert mean(2) == means[1]
 
 
