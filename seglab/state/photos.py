@@ -186,12 +186,12 @@ def make_room(need: int) -> None:
     """Drop cached photos before another is decoded, not after, which would raise the peak."""
     if need > cache.LARGE_FROM:
         cache.large.shrink_to(cache.large.budget - need // 3)
-        _free_up(need)
+        _free_up(need, cache.small, cache.large)
 
 
-def _free_up(need: int) -> bool:
+def _free_up(need: int, *holders: cache.ByteCache) -> bool:
     spare = 60 * cache.MB  # for what other visitors' pages and the skin finder take meanwhile
-    for holder in (None, cache.small, cache.large):
+    for holder in (None, *holders):
         if need + spare < free_memory():
             return True
         if holder:
@@ -201,7 +201,8 @@ def _free_up(need: int) -> bool:
 
 
 def _require_room(need: int) -> None:
-    if need > cache.LARGE_FROM and not _free_up(need):
+    """For work on a photo that is in use, so that dropping it would free nothing."""
+    if need > cache.LARGE_FROM and not _free_up(need, cache.small):
         raise InputError("This photo is too large for the server to do that. Use a smaller copy.")
 
 

@@ -150,6 +150,16 @@ def test_room_for_a_photo_costs_no_clustering_and_no_skin_finders_mask(monkeypat
     assert [session.result(name).small.share for name in ("kmeans", "best")] == before
 
 
+def test_a_photo_that_is_being_worked_on_is_not_dropped_to_make_room(monkeypatch):
+    source = User().upload("large.bmp", encoded(np.zeros((2000, 2400, 3), np.uint8), "BMP")).session.source
+    _ = source.preview
+    monkeypatch.setattr(photos, "free_memory", lambda: 30 * cache.MB)
+    monkeypatch.delattr(segcore, "read_photo")
+    for _ in range(2):
+        with source.full_size("Working", bytes_per_pixel=4) as photo:
+            assert photo.shape == (2000, 2400)
+
+
 def test_a_pixels_color_comes_from_the_preview_only_where_that_is_the_same_pixel():
     source = worked_on("kmeans").session.source
     diagonal = [(step, step + 7) for step in range(600)]

@@ -15,8 +15,8 @@ from segcore.files.reading.errors import decoding
 from segcore.files.reading.header import SEVERAL_FRAMES, Decoded, Header, Samples
 
 _PEAK_BYTES = {
-    "JPEG": 7.5,
-    "MPO": 7.5,
+    "JPEG": 7.1,
+    "MPO": 7.1,
     "PNG": 9,
     "GIF": 9,
     "BMP": 9,

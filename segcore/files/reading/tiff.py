@@ -15,7 +15,7 @@ from segcore.files.reading.pictures import open_picture
 
 _INVERTED, _GRAY, _RGB, _CMYK, _MOSAIC, _LINEAR_RAW = 0, 1, 2, 5, 32803, 34892  # photometric interpretations
 _MODES = {_INVERTED: "L", _GRAY: "L", _RGB: "RGB", _CMYK: "CMYK"}
-_OLD_JPEG, _PREMULTIPLIED, _UNSPECIFIED = 6, 1, 0
+_UNCOMPRESSED, _OLD_JPEG, _PREMULTIPLIED, _UNSPECIFIED = 1, 6, 1, 0
 # ImageJ's order: red, green, blue, gray, cyan, magenta, yellow.
 _CHANNEL_COLORS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0)])
 
@@ -48,7 +48,9 @@ def open_tiff(file: BinaryIO) -> Header:
         return open_picture(file)
     if page.photometric not in _MODES or page.dtype is None or page.dtype.kind == "c" or page.imagedepth > 1:
         raise errors.unidentified(b"II*\0")
-    peak = 6 + 2 * channels * page.samplesperpixel * page.dtype.itemsize
+    stored = channels * page.samplesperpixel * page.dtype.itemsize
+    # Beside the samples stand either the photo, or a copy of them and the bytes that it was unpacked from.
+    peak = stored + max(6, stored * (1 if page.compression == _UNCOMPRESSED else 2))
     return Header((page.imagelength, page.imagewidth), peak, partial(_decode, tiff, page, pages, has_more))
 
 
