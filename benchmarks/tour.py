@@ -47,10 +47,10 @@ def _exercise_tour(visit: Visit) -> Timings:
 
 def _measure_tour(visit: Visit, data: bytes) -> Timings:
     """Every step of the tour that is on the Measure page."""
-    yield "Measure", _timed(visit.press, "Measure")
+    yield "Teach", _timed(visit.press, "Measure")
     visit.choose("Photo", visit.page.locator("optgroup option").first.inner_text())
     visit.press("Background").drag((0.03, 0.03), (0.15, 0.15)).press("Leaf").drag((0.4, 0.55), (0.5, 0.65))
-    yield "Measure: a stroke", _timed(visit.press("Lesion").drag, (0.7, 0.2), (0.75, 0.25))
+    yield "a stroke", _timed(visit.press("Lesion").drag, (0.7, 0.2), (0.75, 0.25))
     yield "Objects", _timed(visit.press, "Objects and scale")
     yield from _downloading(visit, "CSV", "Labels", "Cut-out")
     files = [(f"{i}.jpg", data + bytes(i + 1)) for i in range(4)]
@@ -67,12 +67,9 @@ def tour(visit: Visit, data: bytes, second: bytes | None = None) -> Timings:
             visit.drag((0.4, 0.55), (0.5, 0.65))
         elif second:
             visit.press("Photo 2").upload(("second.jpg", second)).press("Photo 1")
-        steps = chain(
-            _downloading(visit, "Maps") if page == "K-means" else (),
-            _exercise_tour(visit),
-            _measure_tour(visit, data + link.encode()) if page == "K-means" else (),
-        )
+        steps = chain(_downloading(visit, "Maps") if page == "K-means" else (), _exercise_tour(visit))
         yield from ((f"{page}: {name}", elapsed) for name, elapsed in steps)
+    yield from ((f"Measure: {name}", elapsed) for name, elapsed in _measure_tour(visit, data + b"Measure"))
 
 
 def report(browser: Browser, photos: dict[str, bytes]) -> None:

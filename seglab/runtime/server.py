@@ -1,7 +1,6 @@
 """What the server process sets up once, and what it tidies away for as long as it runs."""
 
 import gc
-import importlib
 import os
 import sys
 import threading
@@ -31,7 +30,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     warmup.start_compiling(warmup.FIRST)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     # Before any thread: two that import a package and its submodule at once can each get half of it.
-    importlib.import_module("segcore")
+    from segcore.memory import free_memory
+
+    heap.fit_into(free_memory())
     for work in (_warm_up, _tidy_for_good, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield

@@ -1,8 +1,13 @@
 """The cache, the store, the queues and the jobs that let a class share one server."""
 
 import hashlib
+import platform
+import re
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -102,3 +107,16 @@ def test_a_job_starts_once_and_stops_when_it_is_no_longer_wanted():
     assert begun.wait(10) and visit.news()["status"] == [{"text": "Busy", "done": None}]
     visit.keep_jobs({})
     assert any(time.sleep(0.01) or not visit.is_busy for _ in range(1000)) and len(starts) == 1
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Linux only")
+def test_only_a_small_host_goes_without_huge_pages():
+    def status(free):
+        code = f"import seglab.runtime.heap as h; h.fit_into({free}); print(*open('/proc/self/status'))"
+        return subprocess.check_output([sys.executable, "-c", code], text=True)
+
+    def setting(text):
+        return re.findall(r"THP_enabled:\s*(\d)", text)
+
+    assert setting(status(690 * 10**6)) == ["0"]
+    assert setting(status(8 * 10**9)) == setting(Path("/proc/self/status").read_text())
