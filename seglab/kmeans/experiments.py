@@ -60,7 +60,6 @@ def _each_clustering(session: Session) -> Iterator[tuple[int, Source, segcore.Ru
 
 def _separation(found: Result) -> tuple[str, str]:
     with found.full_size("Comparing skin and background") as (photo, mask), suppress(segcore.InputError):
-        _ = found.small  # the report needs it later, when this photo would have to be decoded again
         apart = segcore.separation(photo, mask)
         return f"{apart.distance:.1f} σ", markup.percent(apart.overlap)
     return "no skin found", ""

@@ -15,10 +15,10 @@ from segcore import ColorTable, Model, Photo, Solutions, Verdict
 from segcore.colors import SLAB
 from segcore.kmeans.suggestion import SEEN_SIDE
 from segcore.methods import Chromaticity, Clustering, Method, SkinClusters
-from segcore.photo import resample
+from segcore.photo import fit_within, resample
 from segcore.threads import in_threads, slices
 from seglab.runtime import cache, queues, status
-from seglab.state.photos import Source
+from seglab.state.photos import PREVIEW_SIDE, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,11 @@ class SmallMask:
     @classmethod
     def of(cls, mask: np.ndarray, share: float) -> "SmallMask":
         return cls(zlib.compress(np.packbits(mask).tobytes(), 1), mask.shape, share)
+
+    @classmethod
+    def sampled(cls, photo: Photo, mask: np.ndarray) -> "SmallMask":
+        size = fit_within(photo.shape, PREVIEW_SIDE)
+        return cls.of(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
 
     @property
     def mask(self) -> np.ndarray:
@@ -108,9 +113,8 @@ class Result:
 
     def _small(self) -> SmallMask:
         if (model := self.fitted) is None:
-            size = self.source.preview.photo.shape
-            with self.full_size(f"{self.title}: finding the mask") as (photo, mask):
-                return SmallMask.of(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
+            with masked(self.source, self.method, f"{self.title}: finding the mask") as (photo, mask):
+                return SmallMask.sampled(photo, mask)
         if isinstance(self.method, SkinClusters):
             counted = votes(self.source, self.method.clustering)
             cells = counted.by_verdict.is_skin(model.skin, model.threshold)
@@ -122,7 +126,10 @@ class Result:
 
     @contextmanager
     def full_size(self, doing: str, bytes_per_pixel: int = 4) -> Iterator[tuple[Photo, np.ndarray]]:
-        with masked(self.source, self.fitted or self.method, doing, bytes_per_pixel) as both:
+        model = self.fitted
+        with masked(self.source, model or self.method, doing, bytes_per_pixel) as both:
+            if model is None:  # later, the small mask would need this photo decoded again
+                cache.remember(("small mask", self.key), partial(SmallMask.sampled, *both))
             yield both
 
 

@@ -150,6 +150,15 @@ def test_room_for_a_photo_costs_no_clustering_and_no_skin_finders_mask(monkeypat
     assert [session.result(name).small.share for name in ("kmeans", "best")] == before
 
 
+def test_a_full_size_cut_out_leaves_its_small_mask(monkeypatch):
+    result = worked_on("cut out").session.result()
+    size = result.source.preview.photo.shape
+    empty_caches()
+    with result.full_size("Working") as (_, mask):
+        monkeypatch.delattr(results, "masked")
+    assert (result.small.mask == resample(mask, size)).all() and result.small.share == mask.mean()
+
+
 def test_a_photo_that_is_being_worked_on_is_not_dropped_to_make_room(monkeypatch):
     source = User().upload("large.bmp", encoded(np.zeros((2000, 2400, 3), np.uint8), "BMP")).session.source
     _ = source.preview
