@@ -178,13 +178,16 @@ def fit_within(shape: tuple[int, int], side: int) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
+def under_centers(new: int, old: int) -> np.ndarray:
+    """For each of `new` pixels along a side, the one of `old` that lies under its center."""
+    return (2 * np.arange(new) + 1) * old // (2 * new)
+
+
 def resample(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Resize (h, w, ...) by taking the pixel under each new pixel's center."""
     if image.shape[:2] == shape:
         return image
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(shape, image.shape, strict=False)
-    )
+    rows, columns = map(under_centers, shape, image.shape)
     return image.take(rows, axis=0).take(columns, axis=1)
 
 

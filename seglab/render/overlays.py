@@ -5,6 +5,7 @@ import scipy
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from segcore.measuring.measurement import CLASS_COLORS, LEFT_OUT, Measurement
+from segcore.photo import under_centers
 from seglab.render import pictures
 
 MOST_NUMBERED = 120
@@ -31,10 +32,7 @@ def overlay(
     shape = np.maximum(1, np.round(extent * side / extent.max())).astype(int)
     rgba = np.zeros((*shape, 4), np.uint8)
     if result:
-        grid = [
-            start + (2 * np.arange(n) + 1) * size // (2 * n)
-            for start, size, n in zip(corner, extent, shape, strict=True)
-        ]
+        grid = [start + under_centers(n, size) for start, size, n in zip(corner, extent, shape, strict=True)]
         classes = result.labels.at(*grid)
         shapes = result.numbers.at(*grid) if result.numbers else classes * (classes != LEFT_OUT)
         around = np.pad(shapes, 1, "edge")

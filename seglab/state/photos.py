@@ -15,7 +15,7 @@ import segcore
 from segcore import InputError
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.memory import free_memory
-from segcore.photo import Stored
+from segcore.photo import Stored, under_centers
 from seglab.runtime import cache, heap, queues, status
 from seglab.runtime.files import TempFile, Upload, store
 from seglab.runtime.visits import current_task
@@ -37,15 +37,14 @@ class Preview:
 
     def sampled_color(self, row: int, column: int) -> np.ndarray | None:
         """The color of a visible full-size pixel, if it is one of `photo`'s."""
-        place, small = np.array([row, column]), np.array(self.photo.shape)
-        cell = (2 * place + 1) * small // (2 * np.array(self.shape))
-        is_sampled = (cell < small).all() and self.pixel_of(*cell) == (row, column)
-        return self.photo.color_at(*cell) if is_sampled and self.photo.visible[tuple(cell)] else None
+        rows, columns = map(under_centers, self.photo.shape, self.shape)
+        cell = np.ix_(rows == row, columns == column)
+        return self.photo.rgb[cell][0, 0] if self.photo.visible[cell].any() else None
 
     def pixel_of(self, row: int, column: int) -> tuple[int, int]:
         """Where a pixel of `photo` is in the full-size photo."""
-        (height, width), (rows, columns) = self.shape, self.photo.shape
-        return int((2 * row + 1) * height // (2 * rows)), int((2 * column + 1) * width // (2 * columns))
+        rows, columns = map(under_centers, self.photo.shape, self.shape)
+        return int(rows[row]), int(columns[column])
 
 
 @dataclass(frozen=True)
