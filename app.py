@@ -1,8 +1,14 @@
 """The server. Start it with `seglab`, or with `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from seglab.runtime import routes, server
+from seglab.runtime import routes, server, shell
 from seglab.ui import assets
 
-app = st.App("home.py", routes=[routes.api(assets.routes())], lifespan=server.lifespan)
+app = st.App(
+    "home.py",
+    routes=[routes.api(assets.routes())],
+    middleware=[Middleware(shell.Shell)],
+    lifespan=server.lifespan,
+)

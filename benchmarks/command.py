@@ -10,8 +10,7 @@ from pathlib import Path
 import segcore
 from benchmarks.driver import SEGLAB
 from benchmarks.timing import ms, print_table, seconds
-from seglab.state import measuring, saving
-from seglab.state.session import Session
+from seglab.state import saving
 from seglab.state.state import first_state
 
 MANY = 13
@@ -28,10 +27,7 @@ def _run(work: bytes, photos: list[bytes]) -> float:
 
 
 def report(sizes: Mapping[str, Mapping[str, bytes]]) -> None:
-    session = Session(first_state(), "measure")
-    work = segcore.save_work(
-        saving.saved(session.state, "measure", {"measure": measuring.models(session.state)})
-    )
+    work = segcore.save_work(saving.saved(first_state(), "measure")[0])
 
     def rows() -> Iterator[list[str]]:
         for size, files in sizes.items():

@@ -83,7 +83,6 @@ def _features(data: bytes) -> dict[str, Work]:
         "`cutout_png`": lambda: segcore.cutout_png(photo, mask),
         "`labels_png`": lambda: segcore.labels_png(photo, clusters.solutions),
         "`maps_npz`, k = 5": lambda: segcore.maps_npz(photo, clusters.solutions),
-        "`segment_file`": lambda: segcore.segment_file("photo", data, gaussian.mask),
     }
 
 

@@ -26,7 +26,8 @@ _IS_QUIET = """quiet => {
     const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
     const loading = '[data-testid="stSkeleton"], ' +
         '.stage:not(:has(.upper-canvas)), body[data-painting="true"], .st-key-inbox:not(:has(.banner))';
-    if (!document.querySelector(app) || document.querySelector(`${loading}, body[data-busy="true"]`))
+    const busy = '[data-busy="true"], [data-replacing="true"]';
+    if (!document.querySelector(app) || document.querySelector(`${loading}, ${busy}`))
         window.busyAt = performance.now();
     return performance.now() - (window.busyAt ??= performance.now()) > quiet;
 }"""

@@ -10,7 +10,7 @@ from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE, ROOT, Visit, chromi
 from seglab.render import overlays, pictures
 from seglab.state import measuring
 from seglab.state.samples import opening_marks, sample
-from seglab.state.session import Session
+from seglab.state.session import MeasureSession, Session
 from seglab.state.state import first_state
 from seglab.ui.assets import FRONTEND
 
@@ -19,13 +19,13 @@ SIDE, GAP = 360, 8
 
 def strip(name: str, rgb: np.ndarray, heat: bytes, mask: np.ndarray, marked: np.ndarray) -> None:
     """The photo and its map, small, beside the large result."""
-    sheet = Image.new("RGB", (3 * SIDE + GAP, 2 * SIDE), "#10141c")
+    canvas = Image.new("RGB", (3 * SIDE + GAP, 2 * SIDE), "#10141c")
     small = (SIDE, SIDE - GAP // 2)
-    sheet.paste(Image.fromarray(marked).resize(small), (0, 0))
-    sheet.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, SIDE + GAP // 2))
+    canvas.paste(Image.fromarray(marked).resize(small), (0, 0))
+    canvas.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, SIDE + GAP // 2))
     result = Image.open(io.BytesIO(pictures.overlay(pictures.jpeg(rgb), mask)))
-    sheet.paste(result.resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
-    sheet.save(FRONTEND / name, quality=82)
+    canvas.paste(result.resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
+    canvas.save(FRONTEND / name, quality=82)
 
 
 def home_pictures() -> None:
@@ -42,12 +42,12 @@ def home_pictures() -> None:
     heat = pictures.heat(clusters.count_maps()[clusters.suggested_skin[-1]], clusters.runs, photo.visible)
     strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)
 
-    session = Session(first_state(), "measure")
-    rgb = segcore.read_photo(session.source.open()).reduced(3 * SIDE).rgb
+    session: MeasureSession = Session(first_state(), "measure")
+    rgb = segcore.read_photo(session.original.open()).reduced(3 * SIDE).rgb
     leaf = Image.open(io.BytesIO(overlays.thumbnail(rgb, measuring.measured(session)[1])))
-    sheet = Image.new("RGB", (3 * SIDE, 2 * SIDE), "#10141c")
-    sheet.paste(leaf, (0, SIDE - leaf.height // 2))
-    sheet.save(FRONTEND / "home_measure.jpg", quality=82)
+    canvas = Image.new("RGB", (3 * SIDE, 2 * SIDE), "#10141c")
+    canvas.paste(leaf, (0, SIDE - leaf.height // 2))
+    canvas.save(FRONTEND / "home_measure.jpg", quality=82)
 
 
 def best_masks() -> None:

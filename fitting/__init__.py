@@ -1,1 +1,1 @@
-"""Fits the networks of `segcore.best` from folders of photos. docs/fitting.md explains how."""
+"""Fits the networks of `segcore.networks` from folders of photos. docs/fitting.md explains how."""

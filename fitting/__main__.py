@@ -12,7 +12,7 @@ from fitting.object_scenes import ObjectScenes
 from fitting.skin_scenes import SkinScenes
 from fitting.trainable import pretrained_trunk
 from fitting.training import train
-from segcore.best.fitted import WEIGHTS
+from segcore.networks.fitted import WEIGHTS
 
 TASKS: dict[str, type[ObjectScenes | SkinScenes]] = {"cut_out": ObjectScenes, "find_skin": SkinScenes}
 KINDS = {

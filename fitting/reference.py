@@ -7,8 +7,8 @@ import torch
 
 import segcore
 from fitting.trainable import Trainable
-from segcore.best import clues, network
-from segcore.best.fitted import WEIGHTS, inputs
+from segcore.networks import network, planes
+from segcore.networks.fitted import WEIGHTS, inputs
 from seglab.state.samples import sample
 
 FIXTURE = Path(__file__).parents[1] / "tests" / "fixtures" / "log_odds.npz"
@@ -20,7 +20,10 @@ def main() -> None:
     boxes = segcore.Patch.box(95, 40, 105, 50), segcore.Patch.box(20, 105, 24, 135, background=True)
     patches = np.array([segcore.rasterize(boxes, SHAPE, background=side) for side in (False, True)])
     found = {}
-    for task, given in (("cut_out", clues.object_clues(rgb, *patches)), ("find_skin", clues.skin_clues(rgb))):
+    for task, given in (
+        ("cut_out", planes.object_planes(rgb, *patches)),
+        ("find_skin", planes.skin_planes(rgb)),
+    ):
         layers = Trainable(dict(np.load(WEIGHTS / f"{task}.npz")))
         odds = network.log_odds(layers, *map(torch.from_numpy, inputs(rgb, given)))[-1]
         found[task] = odds.detach().numpy()[0, ::4, ::4, 0]

@@ -1,4 +1,4 @@
-"""The layers of `segcore.best.network` in PyTorch, and their first weights."""
+"""The layers of `segcore.networks.network` in PyTorch, and their first weights."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from torch.nn import functional
 
-from segcore.best.network import CEILING, STAGES
+from segcore.networks.network import CEILING, STAGES
 
 PRETRAINED = "timm/mobilenetv2_100.ra_in1k"
 FROZEN = ("trunk.stem", "trunk.0", "trunk.1", "trunk.2")  # general enough, and the dearest to train

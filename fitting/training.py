@@ -11,8 +11,8 @@ from fitting.light import photographed
 from fitting.stock import Stock
 from fitting.strokes import patches
 from fitting.trainable import Trainable, Weights
-from segcore.best import clues, network
-from segcore.best.fitted import inputs
+from segcore.networks import network, planes
+from segcore.networks.fitted import inputs
 
 GRIDS = (
     [(256, 256)] * 5 + [(224, 288)] * 6 + [(288, 224)] * 4 + [(192, 352), (352, 192), (128, 512), (512, 128)]
@@ -32,10 +32,10 @@ def example(task: str, stock: Stock, grid: tuple[int, int]) -> list[np.ndarray]:
         scene = stock.scene(grid)
         rgb, truth = photographed(stock.rng, scene.rgb), np.array([scene.mask, scene.known])[None]
         if task == "find_skin":
-            return [truth, *inputs(rgb, clues.skin_clues(rgb))]
+            return [truth, *inputs(rgb, planes.skin_planes(rgb))]
         if (scene.mask > 0.8).any():
             marked = patches(stock.rng, rgb, scene)
-            return [truth, *inputs(rgb, clues.object_clues(rgb, *marked))]
+            return [truth, *inputs(rgb, planes.object_planes(rgb, *marked))]
 
 
 def loss_of(layers: Trainable, batch: list[list[np.ndarray]]) -> torch.Tensor:

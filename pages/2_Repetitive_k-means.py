@@ -4,14 +4,14 @@ from functools import partial
 
 from seglab import frame
 from seglab.exercise.hand_in import hand_in
-from seglab.kmeans import experiments, inside, report, skin
+from seglab.kmeans import experiments, how_it_works, report, skin
 from seglab.ui import layout
 
 with frame.page("Repetitive k-means", "kmeans") as session:
     tabs: layout.Views = {
         "Result": skin.result,
-        "How it works": inside.how_it_works,
+        "How it works": how_it_works.how_it_works,
         "Experiments": experiments.experiments,
         "Hand in": partial(hand_in, report.EXERCISE),
     }
-    layout.tabs(session, "kmeans", tabs, skin.HINT)
+    layout.tabs(session, tabs, skin.HINT)

@@ -1,16 +1,12 @@
 """Color segmentation: arrays in, arrays out. docs/api.md describes every name here."""
 
-from segcore.best import cut_out, find_skin
 from segcore.checks import InputError
 from segcore.chromaticity import Gaussian, Histogram, fit_gaussian, fit_histogram, rg
 from segcore.classes.labelling import Classes
 from segcore.classes.teaching import fit_classes
 from segcore.colors import ColorTable
-from segcore.files.batch import BatchRow, batch_columns, batch_csv, batch_zip, segment_file
-from segcore.files.export import cutout_png, labels_png, maps_npz, mask_png, safe_stem, table_csv
-from segcore.files.reading import file_digest, memory_to_read, read_photo
-from segcore.files.work import ChromaticitySettings, KMeansSettings, Marks, Page, Work
-from segcore.files.workfile import open_work, save_work
+from segcore.io.export import cutout_png, labels_png, maps_npz, mask_png, safe_stem, table_csv
+from segcore.io.reading import file_digest, memory_to_read, read_photo
 from segcore.kmeans.runs import Clusters, Runs, cluster_colors, repetitive_kmeans
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.measuring.experiments import Cost, Separation, alter, cost, separation
@@ -20,11 +16,17 @@ from segcore.measuring.scoring import Score, score_mask
 from segcore.measuring.settings import MeasureSettings
 from segcore.measuring.splitting import split_objects
 from segcore.model import Model
+from segcore.networks import cut_out, find_skin
 from segcore.patches import Patch, rasterize
 from segcore.photo import Photo
+from segcore.work.batch import measure_files
+from segcore.work.document import Page, Work
+from segcore.work.file import open_work, save_work
+from segcore.work.marks import Marks
+from segcore.work.settings import ChromaticitySettings, KMeansSettings
+from segcore.work.tables import Row
 
 __all__ = [
-    "BatchRow",
     "ChromaticitySettings",
     "Classes",
     "Clusters",
@@ -43,6 +45,7 @@ __all__ = [
     "Patch",
     "Photo",
     "Regions",
+    "Row",
     "Ruler",
     "Runs",
     "Score",
@@ -51,9 +54,6 @@ __all__ = [
     "Verdict",
     "Work",
     "alter",
-    "batch_columns",
-    "batch_csv",
-    "batch_zip",
     "cluster_colors",
     "cost",
     "cut_out",
@@ -67,6 +67,7 @@ __all__ = [
     "labels_png",
     "maps_npz",
     "mask_png",
+    "measure_files",
     "measure_regions",
     "memory_to_read",
     "open_work",
@@ -78,7 +79,6 @@ __all__ = [
     "safe_stem",
     "save_work",
     "score_mask",
-    "segment_file",
     "separation",
     "split_objects",
     "table_csv",

@@ -54,6 +54,11 @@ def number(name: str, value: Any, low: float = -1e300, high: float = 1e300) -> f
     return float(value)
 
 
+def limit(what: str, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(f"Work can hold {most:,} {what}, and this would have {count:,}.")
+
+
 def choice(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise InputError(f"{name} must be one of {', '.join(map(repr, options))}, got {describe(value)}.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from segcore.chromaticity import Gaussian, Histogram
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.photo import Photo
 
+F_co = TypeVar("F_co", bound=Gaussian | Histogram | Solutions, covariant=True)
+
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Generic[F_co]):
     """`threshold` is a density, a count or a probability. `skin` lists the chosen clusters of `Solutions`."""
 
-    fitted: Gaussian | Histogram | Solutions
+    fitted: F_co
     threshold: float
     skin: tuple[int, ...] = ()
 
@@ -42,7 +45,7 @@ class Model:
 
     def ranks(self, colors: np.ndarray, thresholds: Sequence[float]) -> np.ndarray:
         """For each of (n, 3) colors, how many of some rising thresholds it passes."""
-        fitted = self.fitted
+        fitted: Gaussian | Histogram | Solutions = self.fitted
         if isinstance(fitted, Solutions):
             return self.verdict_ranks(Verdict.of(fitted.votes(colors), fitted.runs), thresholds)
         if isinstance(fitted, Gaussian):

@@ -93,13 +93,16 @@ def point(value: object) -> tuple[float, float]:
 
 
 def rasterize(patches: Sequence[Patch], shape: tuple[int, int], *, background: bool = False) -> np.ndarray:
-    """Bool (h, w): the pixels under the object patches, or under the background patches."""
+    """Bool (h, w): the pixels under object patches, or under background patches. A later patch wins."""
     height, width = (checks.integer("shape", side, 1) for side in checks.items("shape", shape, 2))
     check_size(height, width)
-    covered = np.zeros((height, width), bool)
+    covered, background = np.zeros((height, width), bool), checks.flag("background", background)
     for patch in checks.items("patches", patches):
-        if checks.instance("A patch", patch, Patch).background == checks.flag("background", background):
+        if checks.instance("A patch", patch, Patch).background == background:
             _draw(covered, patch)
+        else:
+            box, later = patch.cover((height, width))
+            covered[box] &= ~later
     return covered
 
 

@@ -1,5 +1,6 @@
 """Every file that a visitor can download. Each maker writes one from a session, and gives its name."""
 
+import json
 import shutil
 import zipfile
 from collections.abc import Callable
@@ -9,19 +10,20 @@ import numpy as np
 
 import segcore
 from segcore import Verdict
-from segcore.files import export, survey
-from segcore.photo import adopt
+from segcore.io import export
 from segcore.threads import in_threads, slices
+from segcore.work import tables
+from segcore.work.file import write_work
 from seglab.chromaticity import report as chromaticity
 from seglab.exercise import hand_in, outline, script
 from seglab.kmeans import report as kmeans
 from seglab.measure import batch
-from seglab.render import sheets
+from seglab.render import figures
 from seglab.runtime import queues, status
-from seglab.state import fabric, measuring, results, saving
-from seglab.state.photos import Source
+from seglab.runtime.visits import current_task
+from seglab.state import measuring, record, results, saving
 from seglab.state.results import Result
-from seglab.state.session import Session
+from seglab.state.session import AnySession, KMeansSession, MeasureSession
 
 File = IO[bytes]
 EXERCISES = {"chromaticity": chromaticity.EXERCISE, "kmeans": kmeans.EXERCISE}
@@ -30,104 +32,105 @@ COLORS = 2**24
 
 def _name(result: Result, ending: str) -> str:
     method = segcore.safe_stem(result.title.lower().replace("k = ", "k").removesuffix(" cut-out"))
-    return result.source.file_name(f"{method}_{ending}")
+    return result.original.file_name(f"{method}_{ending}")
 
 
-def mask(session: Session, file: File, method: str = "") -> str:
-    result = session.result(method)
+def mask(session: AnySession, file: File, method: str = "") -> str:
+    result = session.chosen(method)
     with result.full_size("Making the mask") as (_, selected):
         file.write(segcore.mask_png(selected))
     return _name(result, "mask.png")
 
 
-def _votes(session: Session, k: int) -> np.ndarray:
-    solutions = results.runs(session.source, session.clustering(k)).solutions
-    return results.for_each_color(session.source.preview.table, solutions.votes, k * len(solutions))
+def _votes(session: KMeansSession, k: int) -> np.ndarray:
+    solutions = results.runs(session.original, session.settings.clustering(k)).solutions
+    return results.for_each_color(session.original.preview.table, solutions.votes, k * len(solutions))
 
 
-def maps(session: Session, file: File, k: int) -> str:
+def maps(session: KMeansSession, file: File, k: int) -> str:
     votes = _votes(session, k)
-    with session.source.full_size("Making the maps") as photo:
+    with session.original.full_size("Making the maps") as photo:
         export.write_maps(file, photo, votes, session.settings.runs)
-    return session.source.file_name(f"k{k}_maps.npz")
+    return session.original.file_name(f"k{k}_maps.npz")
 
 
-def labels(session: Session, file: File) -> str:
+def labels(session: KMeansSession, file: File) -> str:
     votes = _votes(session, k := session.settings.shown_k)
-    with session.source.full_size("Making the labels") as photo:
+    with session.original.full_size("Making the labels") as photo:
         file.write(export.clusters_png(photo, Verdict.of(votes, session.settings.runs).cluster))
-    return session.source.file_name(f"k{k}_labels.png")
+    return session.original.file_name(f"k{k}_labels.png")
 
 
-def cutout(session: Session, file: File) -> str:
-    plan, result = measuring.measured(session)
-    with session.source.full_size("Making the cut-out", bytes_per_pixel=6) as photo:
-        is_measured = np.isin(range(256), plan.settings.measured)
+def cutout(session: MeasureSession, file: File) -> str:
+    measurer, result = measuring.measured(session)
+    with session.original.full_size("Making the cut-out", bytes_per_pixel=6) as photo:
+        is_measured = np.isin(range(256), measurer.settings.measured)
         file.write(segcore.cutout_png(photo, is_measured[result.labels.image()]))
-    return session.source.file_name("cutout.png")
+    return session.original.file_name("cutout.png")
 
 
-def class_labels(session: Session, file: File) -> str:
+def class_labels(session: MeasureSession, file: File) -> str:
     _, result = measuring.measured(session)
     with queues.pixel_work.turn():
-        file.write(survey.classes_png(result))
-    return session.source.file_name("labels.png")
+        file.write(tables.classes_png(result))
+    return session.original.file_name("labels.png")
 
 
-def objects_csv(session: Session, file: File) -> str:
-    plan, result = measuring.measured(session)
+def objects_csv(session: MeasureSession, file: File) -> str:
+    measurer, result = measuring.measured(session)
     if result.problem:
         raise segcore.InputError(result.problem)
-    row = survey.Row(session.source.name, ruler=plan.ruler(result.labels.shape)[0])
-    survey.write_objects(file, [survey.object_lines(row, result, plan.settings)])
-    return session.source.file_name(survey.OBJECTS_FILE)
+    row = tables.Row(session.original.name, ruler=measurer.ruler(result.labels.shape)[0])
+    tables.write_objects(file, [tables.object_lines(row, result, measurer.settings)])
+    return session.original.file_name(tables.OBJECTS_FILE)
 
 
-def batch_photos(session: Session, file: File) -> str:
+def batch_photos(session: MeasureSession, file: File) -> str:
     rows = [item.row for item in batch.finished_items(session.state)]
-    file.write(survey.photos_csv(rows, session.settings.in_force))
-    return survey.PHOTOS_FILE
+    file.write(tables.photos_csv(rows, session.settings.in_force))
+    return tables.PHOTOS_FILE
 
 
-def batch_objects(session: Session, file: File) -> str:
-    survey.write_objects(file, (item.read("objects") for item in batch.finished_items(session.state)))
-    return survey.OBJECTS_FILE
+def batch_objects(session: MeasureSession, file: File) -> str:
+    tables.write_objects(file, (item.read("objects") for item in batch.finished_items(session.state)))
+    return tables.OBJECTS_FILE
 
 
-def batch_labels(session: Session, file: File) -> str:
+def batch_labels(session: MeasureSession, file: File) -> str:
     items = batch.finished_items(session.state)
-    survey.write_labels(file, [item.row.name for item in items], (item.read("labels") for item in items))
-    return survey.LABELS_FILE
+    tables.write_labels(file, [item.row.name for item in items], (item.read("labels") for item in items))
+    return tables.LABELS_FILE
 
 
-def report_html(session: Session, file: File) -> str:
+def report_html(session: AnySession, file: File) -> str:
     with queues.report_work.turn():
         hand_in.write_report(EXERCISES[session.name], session, file)
-    return session.source.file_name("report.html")
+    return session.handed_in().original.file_name("report.html")
 
 
 def _figure_name(entry: outline.Entry) -> str:
     return f"figure_{entry.number:02}_{entry.figure.name}.png"
 
 
-def figure_png(session: Session, file: File, figure: str) -> str:
+def figure_png(session: AnySession, file: File, figure: str) -> str:
     for entry in outline.all_entries(EXERCISES[session.name], session):
         if entry.id == figure:
-            file.write(sheets.png(entry.figure))
-            return session.source.file_name(_figure_name(entry))
+            file.write(figures.png(entry.figure))
+            return session.handed_in().original.file_name(_figure_name(entry))
     raise segcore.InputError("That figure is no longer in the report.")
 
 
-def figures_zip(session: Session, file: File) -> str:
+def figures_zip(session: AnySession, file: File) -> str:
     with queues.report_work.turn(), zipfile.ZipFile(file, "w") as archive:
         for entry in outline.all_entries(EXERCISES[session.name], session):
-            archive.writestr(_figure_name(entry), sheets.png(entry.figure))
-    return session.source.file_name("figures.zip")
+            archive.writestr(_figure_name(entry), figures.png(entry.figure))
+    return session.handed_in().original.file_name("figures.zip")
 
 
-def color_table(session: Session, file: File, method: str) -> str:
+def color_table(session: AnySession, file: File, method: str) -> str:
     """One bit for each color, by R + 256 G + 65536 B, for the live camera to look up."""
-    model = session.result(method).model
+    if (model := session.chosen(method).fitted) is None:
+        raise segcore.InputError("This method goes by more than color, so it cannot follow a video.")
 
     def bits(part: slice) -> bytes:
         colors = np.arange(part.start, part.stop, dtype="<u4").view(np.uint8).reshape(-1, 4)[:, :3]
@@ -141,43 +144,36 @@ def color_table(session: Session, file: File, method: str) -> str:
     return "colors.bits"
 
 
-def _part_png(source: Source, part: tuple[slice, slice]) -> bytes:
-    with source.full_size("Making the photo's file", bytes_per_pixel=5) as photo:
-        return segcore.cutout_png(cut := adopt(photo.rgb[part], photo.visible[part]), cut.visible)
+def work(session: AnySession, file: File) -> str:
+    saved, missing = saving.saved(session.state, session.name)
+    write_work(file, saved)
+    if missing and (task := current_task()):
+        task.remark = f"The saved file lacks {', '.join(missing)}. Upload what is missing, and save again."
+    title = session.state.work.title
+    return f"{segcore.safe_stem(title + '.x')}.seglab" if title else session.original.file_name("work.seglab")
 
 
-def crop(session: Session, file: File, digest: str, window: dict[str, float], shape: fabric.Shape) -> str:
-    source, (box,) = session.state.source(digest), fabric.to_patches([shape], fabric.Window(**window))
-    corner, far = box.outline().min(axis=0).round(), box.outline().max(axis=0).round()
-    file.write(
-        _part_png(source, fabric.Window(*corner, *np.maximum(far - corner, 1)).part(source.preview.shape))
-    )
-    return source.file_name("crop.png")
+def another_work(session: AnySession, file: File, show: bool) -> str:
+    """Not for the user's disk: the browser stores this in its list of works."""
+    file.write(json.dumps({"record": record.to_record(session.state), "show": show}).encode())
+    return "the work.json"
 
 
-def work(session: Session, file: File) -> str:
-    pages = {session.name, *saving.used_pages(session.state)}
-    models = {
-        name: measuring.models(session.state) if name == "measure" else Session(session.state, name).models()
-        for name in pages
-    }
-    file.write(segcore.save_work(saving.saved(session.state, session.name, models)))
-    return session.source.file_name("work.json")
+def python_script(session: AnySession, file: File) -> str:
+    result = session.handed_in().chosen()
+    file.write(script.script(result).encode())
+    return result.original.file_name("mask.py")
 
 
-def python_script(session: Session, file: File) -> str:
-    file.write(script.script(session.result()).encode())
-    return session.source.file_name("mask.py")
-
-
-def photo_file(session: Session, file: File) -> str:
+def photo_file(session: AnySession, file: File) -> str:
     """The file that the script reads."""
-    if script.needs_copy(session.source):
-        file.write(_part_png(session.source, np.s_[:, :]))
+    session = session.handed_in()
+    if script.needs_copy(session.original):
+        file.write(session.original.png())
     else:
-        with session.source.open() as original:
+        with session.original.open() as original:
             shutil.copyfileobj(original, file)
-    return script.photo_name(session.source)
+    return script.photo_name(session.original)
 
 
 MAKERS: dict[str, Callable[..., str]] = {
@@ -185,6 +181,6 @@ MAKERS: dict[str, Callable[..., str]] = {
     for maker in (
         *(mask, cutout, maps, labels, class_labels, objects_csv),
         *(batch_photos, batch_objects, batch_labels),
-        *(report_html, figure_png, figures_zip, work, python_script, photo_file, color_table, crop),
+        *(report_html, figure_png, figures_zip, work, python_script, photo_file, color_table, another_work),
     )
 }

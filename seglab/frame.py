@@ -13,10 +13,8 @@ from seglab.runtime import hooks, server
 from seglab.ui import assets
 
 if TYPE_CHECKING:
-    from seglab.state.session import Session
+    from seglab.state.session import AnySession
 
-CHROMATICITY_PAGE, KMEANS_PAGE = "pages/1_Chromaticity.py", "pages/2_Repetitive_k-means.py"
-MEASURE_PAGE = "pages/3_Measure.py"
 Places = tuple[DeltaGenerator, DeltaGenerator]  # for the work's buttons, and for notices
 _CONTENT_STYLE = (Path(__file__).with_name("render") / "content.css").read_text(encoding="utf-8")
 
@@ -29,16 +27,16 @@ def header(title: str) -> tuple[object, Places]:
     st.html(f"<style>{_CONTENT_STYLE}{assets.text('controls.css')}{assets.text('page.css')}</style>")
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         st.page_link("home.py", label="**Color Segmentation Lab**", icon=":material/palette:")
-        st.page_link(CHROMATICITY_PAGE, label="Chromaticity", icon=":material/draw:")
-        st.page_link(KMEANS_PAGE, label="Repetitive k-means", icon=":material/back_hand:")
-        st.page_link(MEASURE_PAGE, label="Measure", icon=":material/straighten:")
+        st.page_link(assets.PAGES["chromaticity"], label="Chromaticity", icon=":material/draw:")
+        st.page_link(assets.PAGES["kmeans"], label="Repetitive k-means", icon=":material/back_hand:")
+        st.page_link(assets.PAGES["measure"], label="Measure", icon=":material/straighten:")
         buttons = st.container(width="content", key="work")
     message = assets.component("inbox")(key="inbox", on_message_change=lambda: None).message
     return message, (buttons, st.container(key="messages"))
 
 
 @contextmanager
-def page(title: str, name: str) -> Iterator["Session"]:
+def page(title: str, name: str) -> Iterator["AnySession"]:
     """Around the whole of a page that shows the visitor's work."""
     message, places = header(title)
     from seglab import visitor

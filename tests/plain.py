@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies
 from PIL import Image
 
-from seglab.exercise.plain import chromaticity, kmeans
+from segcore.plain import chromaticity, kmeans
 
 
 def lloyd(pixels, starts):

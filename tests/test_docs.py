@@ -53,7 +53,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
     assert (names["reference"] == hand * 255).all()
     assert (names["mask"] == names["gaussian"].mask(names["photo"])).all()
 
-    run_examples("docs/best-masks.md", names | {"inside": names["patches"], "outside": ~hand})
+    run_examples("docs/networks.md", names | {"inside": names["patches"], "outside": ~hand})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

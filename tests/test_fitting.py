@@ -11,7 +11,7 @@ from fitting import light, strokes
 from fitting.folders import Picture, split
 from fitting.object_scenes import ObjectScenes
 from fitting.skin_scenes import SkinScenes
-from segcore.best.fitted import WEIGHTS
+from segcore.networks.fitted import WEIGHTS
 
 ROOT = Path(__file__).parents[1]
 GRID = 96, 128

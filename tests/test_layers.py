@@ -23,14 +23,14 @@ LAYERS = [
     "seglab.state",
     "seglab.runtime",
     "seglab.__init__ segcore.__init__",
-    "segcore.files",
+    "segcore.work segcore.plain",
     "segcore.measuring",
-    "segcore.methods",
+    "segcore.io",
     "segcore.model",
     "segcore.classes",
     "segcore.chromaticity segcore.kmeans",
-    "segcore.best",
-    "segcore.patches segcore.spaces segcore.memory segcore.runlengths",
+    "segcore.networks",
+    "segcore.patches segcore.spaces segcore.runlengths",
     "segcore.photo",
     "segcore.colors",
     "segcore.threads",
@@ -84,7 +84,7 @@ def test_a_layer_keeps_clear_of_the_libraries_above_it(package):
 
 
 def test_the_state_and_the_report_load_without_streamlit():
-    code = "import sys, seglab.state.saving, seglab.render.sheets; sys.exit('streamlit' in sys.modules)"
+    code = "import sys, seglab.state.saving, seglab.render.figures; sys.exit('streamlit' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
 
 

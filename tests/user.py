@@ -2,11 +2,12 @@
 
 import io
 import secrets
+from dataclasses import replace
 
 import segcore
-from seglab import downloads
+from seglab import downloads, jobs
 from seglab.runtime.files import store
-from seglab.state import actions, fabric, library, saving
+from seglab.state import dispatch, fabric, record, saving
 from seglab.state.session import Session
 from seglab.state.state import first_state
 
@@ -15,9 +16,7 @@ WINDOW = fabric.Window(0, 0, 640, 640)
 
 def sent(name, data):
     """A file that the server has received."""
-    upload = store.begin(file := secrets.token_hex(16), len(data))
-    upload.receive(0, data)
-    store.announce(file, upload)
+    store.put(file := secrets.token_hex(16), data)
     return {"id": file, "name": name, "size": len(data)}
 
 
@@ -26,26 +25,41 @@ def rectangle(top, left, bottom, right, background=False):
     return fabric.to_shapes([patch], WINDOW)[0]
 
 
+def line(start, end):
+    (x1, y1), (x2, y2) = start, end
+    ends = {"x1": (x1 - x2) / 2, "y1": (y1 - y2) / 2, "x2": (x2 - x1) / 2, "y2": (y2 - y1) / 2}
+    middle = {"left": (x1 + x2) / 2, "top": (y1 + y2) / 2, "scaleX": 1, "scaleY": 1}
+    return rectangle(0, 0, 1, 1) | {"type": "Line"} | ends | middle
+
+
 class User:
+    """A step that the app refuses fails the test, unless it is sent with `try_to`."""
+
     def __init__(self, page="chromaticity"):
-        self.state, self.page = first_state(), page
+        self.state, self.page, self.tab = first_state(), page, secrets.token_hex(16)
 
     @property
     def session(self):
-        return Session(self.state, self.page)
+        return Session(replace(self.state, tab=self.tab), self.page)
 
     @property
     def errors(self):
         return [notice.text for notice in self.state.notices if notice.kind == "error"]
 
-    def do(self, do, **details):
+    def try_to(self, do, **details):
         action = {"do": do, "page": self.page, "photo": self.session.page.photo, "roles": [""], **details}
-        self.state = actions.apply(self.state, [action | {"number": self.state.actions + 1}])
+        number = self.session.state.own_tab.applied + 1
+        self.state = dispatch.apply(self.state, [action | {"tab": self.tab, "number": number}])
+        return self
+
+    def do(self, do, **details):
+        before = self.errors
+        assert set(self.try_to(do, **details).errors) <= set(before), self.errors
         return self
 
     def set(self, **settings):
         for name, value in settings.items():
-            self.do("set_setting", name=name, value=value)
+            self.do("show_k" if name == "k" else "set_setting", name=name, value=value)
         return self
 
     def mark(self, **marks):
@@ -53,20 +67,32 @@ class User:
             self.do("set_mark", name=name, value=value)
         return self
 
+    def tick(self, clusters, k=5):
+        return self.do("choose_skin", clustering=vars(self.session.settings.clustering(k)), value=clusters)
+
     def draw(self, *added, removed=()):
         return self.do("draw", window=vars(WINDOW), removed=list(removed), added=list(added))
+
+    def lay_ruler(self, start, end):
+        return self.do("lay_line", window=vars(WINDOW), shape=line(start, end))
+
+    def crop(self, *box):
+        return self.do("crop", window=vars(WINDOW), shape=rectangle(*box), id=secrets.token_hex(16))
 
     def upload(self, name, data):
         return self.do("upload", purpose="photo", value=[sent(name, data)]).arrive()
 
     def arrive(self):
         for arrival in self.state.arrivals:
-            self.state = library.add(self.state, arrival, store.digest(arrival.file.id))
-        self.state = type(self.state)(**vars(self.state) | {"arrivals": ()})
+            self.state = jobs.read_photo(self.state, arrival)(self.state)
         return self
 
     def open(self, data):
-        self.state = saving.opened(self.state, segcore.open_work(data), "work.json")
+        self.state = saving.opened(segcore.open_work(data), "work.seglab", self.state)
+        return self
+
+    def reload(self):
+        self.state = record.from_record(record.to_record(self.state))
         return self
 
     def download(self, what, **options):

@@ -7,10 +7,10 @@ import numpy as np
 import scipy
 
 from segcore import checks
-from segcore.best import cut_out
 from segcore.checks import InputError
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer, features, softmax
+from segcore.networks import cut_out
 from segcore.patches import CLASS_ROLES
 from segcore.photo import Photo, resample
 from segcore.runlengths import RunLengths

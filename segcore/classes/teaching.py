@@ -28,15 +28,15 @@ Samples = dict[int, np.ndarray]  # (n, 3) colors, by class
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Example:
     """All that teaching needs of one marked photo."""
 
     marked: Samples
     glimpse: np.ndarray
 
     @classmethod
-    def of(cls, photo: Photo, marks: np.ndarray) -> "Lesson":
-        marks, rng = checked_marks(marks, checks.instance("photo", photo, Photo)), np.random.default_rng(0)
+    def of(cls, photo: Photo, marks: object) -> "Example":
+        rng, marks = np.random.default_rng(0), checked_marks(marks, checks.instance("photo", photo, Photo))
         places = np.flatnonzero(marks != UNMARKED if photo.opaque else (marks != UNMARKED) & photo.visible)
         classes = marks.ravel()[places]
         own = {each: places[classes == each] for each in np.flatnonzero(np.bincount(classes)).tolist()}
@@ -47,7 +47,7 @@ class Lesson:
 def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
     """A model from (photo, marks) pairs. Marks are integer (h, w): -1 is unmarked, and 0 the background."""
     pairs = [checks.items("An example", each, 2) for each in checks.items("examples", examples)]
-    model = teach([Lesson.of(*pair) for pair in pairs])
+    model = teach([Example.of(*pair) for pair in pairs])
     marked: dict[bytes, RunLengths] = {}
     for photo, marks in pairs:
         if earlier := marked.get(key := likeness(photo)):  # the same photo, given twice
@@ -56,15 +56,15 @@ def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
     return TaughtClasses(**vars(model), marked=marked)
 
 
-def teach(lessons: Sequence[Lesson]) -> Classes:
+def teach(examples: Sequence[Example]) -> Classes:
     """Score the colors as they are, then in even light, and then with what the unmarked pixels add."""
-    taught = sorted({each for lesson in lessons for each in lesson.marked})
+    taught = sorted({each for example in examples for each in example.marked})
     if len(taught) < 2:
         raise InputError("Draw patches on at least two classes, such as the background and what you measure.")
     rng = np.random.default_rng(0)
-    marked = [{taught.index(each): colors for each, colors in lesson.marked.items()} for lesson in lessons]
+    marked = [{taught.index(each): colors for each, colors in example.marked.items()} for example in examples]
     points, classes, photos = _varied(marked, rng)
-    glimpses = [features(lesson.glimpse) for lesson in lessons]
+    glimpses = [features(example.glimpse) for example in examples]
     light = Light.fit(Scorer.fit(points, classes), glimpses)
     anchors = [light.anchors(each) for each in glimpses]
 
@@ -76,7 +76,8 @@ def teach(lessons: Sequence[Lesson]) -> Classes:
     scorer = Scorer.fit(evened(points, photos), classes)
     # Patches miss a main class's veins, rims and shadows, which the rest of their photos show.
     found = [
-        _main_colors(lesson.glimpse, scorer, light, own) for lesson, own in zip(lessons, anchors, strict=True)
+        _main_colors(example.glimpse, scorer, light, own)
+        for example, own in zip(examples, anchors, strict=True)
     ]
     points, classes, photos = map(np.concatenate, zip(_varied(marked, rng), _varied(found, rng), strict=True))
     return Classes(tuple(taught), light, Scorer.fit(evened(points, photos), classes))

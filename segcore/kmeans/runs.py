@@ -129,26 +129,42 @@ def cluster_colors(
     progress: Progress | None = None,
 ) -> Runs:
     """`repetitive_kmeans` for a caller that keeps only the color table."""
-    began = time.perf_counter()
-    k, runs = checks.integer("k", k, 2, lloyd.MAX_K), checks.integer("runs", runs, 1, MAX_RUNS)
-    seed, align = (
-        checks.integer("seed", seed, 0, MAX_SEED),
-        checks.choice("align", align, alignment.ALIGNMENTS),
-    )
-    table = _in_space(checks.instance("table", table, ColorTable), checks.choice("space", space, SPACES))
-    if len(table) < k:
-        raise InputError(
-            f"This photo has only {len(table)} distinct color{'s' * (len(table) != 1)}"
-            f"{' once shading is discounted' * (space == 'lab')}, too few for k = {k}. "
-            "Choose a smaller k or another photo."
-        )
-    starts = pick_starts(table, k, runs, seed)
-    centroids, sums, iterations, squares = _converge(table, starts, progress)
-    solutions, solution_of_run, sizes = _distinct(centroids, sums[..., 3], space, align)
-    explained = ((solutions.centroids**2).sum(axis=2) * sizes).sum(axis=1)
-    errors = np.maximum(squares - explained, 0) / sizes[0].sum()
-    seconds = time.perf_counter() - began
-    return Runs(frozen(starts), frozen(iterations), solutions, solution_of_run, sizes, errors, seconds)
+    return Clustering(k, runs, seed, space, align).run(table, progress)
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """All that the runs depend on besides the photo."""
+
+    k: int
+    runs: int
+    seed: int
+    space: str
+    align: str
+
+    def __post_init__(self) -> None:
+        checks.integer("k", self.k, 2, lloyd.MAX_K)
+        checks.integer("runs", self.runs, 1, MAX_RUNS)
+        checks.integer("seed", self.seed, 0, MAX_SEED)
+        checks.choice("space", self.space, SPACES)
+        checks.choice("align", self.align, alignment.ALIGNMENTS)
+
+    def run(self, table: ColorTable, progress: Progress | None = None) -> Runs:
+        began, k = time.perf_counter(), int(self.k)
+        table = _in_space(checks.instance("table", table, ColorTable), self.space)
+        if len(table) < k:
+            raise InputError(
+                f"This photo has only {len(table)} distinct color{'' if len(table) == 1 else 's'}"
+                f"{' once shading is discounted' if self.space == 'lab' else ''}, too few for k = {k}. "
+                "Choose a smaller k or another photo."
+            )
+        starts = pick_starts(table, k, int(self.runs), int(self.seed))
+        centroids, sums, iterations, squares = _converge(table, starts, progress)
+        solutions, solution_of_run, sizes = _distinct(centroids, sums[..., 3], self.space, self.align)
+        explained = ((solutions.centroids**2).sum(axis=2) * sizes).sum(axis=1)
+        errors = np.maximum(squares - explained, 0) / sizes[0].sum()
+        seconds = time.perf_counter() - began
+        return Runs(frozen(starts), frozen(iterations), solutions, solution_of_run, sizes, errors, seconds)
 
 
 def _in_space(table: ColorTable, space: str) -> ColorTable:

@@ -95,6 +95,15 @@ class Solutions:
         """The clusters that best cover the skin that the skin finder sees in a photo. There may be none."""
         return SkinSample.of(checks.instance("photo", photo, Photo)).best_clusters(self.votes)
 
+    def covering(self, photo: Photo, part: np.ndarray, threshold: float) -> tuple[int, ...]:
+        """The clusters whose mask has the highest IoU with a bool (h, w) part of a photo."""
+        verdict = self.verdict(photo)
+        masks = [photo.paint(verdict.is_skin([cluster], threshold)) for cluster in range(self.k)]
+        sizes, hits = np.array([(mask.sum(), (mask & part).sum()) for mask in masks]).T
+        order = np.argsort(-hits / np.maximum(sizes, 1), kind="stable")  # the best set holds the purest
+        overlaps = hits[order].cumsum() / np.maximum((sizes - hits)[order].cumsum() + part.sum(), 1)
+        return tuple(sorted(order[: np.argmax(np.r_[0, overlaps])].tolist()))
+
     def skin_mask(
         self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5
     ) -> np.ndarray:

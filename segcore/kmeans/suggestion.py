@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from segcore.best.cells import cells_of
-from segcore.best.skin import skin_odds
+from segcore.networks.cells import cells_of
+from segcore.networks.skin import skin_odds
 from segcore.photo import Photo, resample
 
 SEEN_SIDE, COUNTED_SIDE = 640, 96  # of the copy that the finder sees, and of the one whose pixels are counted

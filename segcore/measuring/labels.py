@@ -71,7 +71,7 @@ def reference_mask(
     """
     found = find_labels(image)
     values = [label.value for label in found.labels]
-    listed = ", ".join(map(repr, values[:FEW])) + ", ..." * (len(values) > FEW)
+    listed = ", ".join(map(repr, values[:FEW])) + (", ..." if len(values) > FEW else "")
     roles = list(found.guess) if objects is None else [role * (role != OBJECT) for role in found.guess]
     for name, chosen, role in (
         ("ignored", ignored, UNDECIDED),

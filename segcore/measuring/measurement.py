@@ -1,4 +1,4 @@
-"""From a photo's classes and the user's strokes to areas and objects."""
+"""From a photo's classes and the user's patches to areas and objects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,14 +37,16 @@ class Measurement:
         return None if self.objects is None else len(self.objects)
 
 
-def class_strokes(strokes: Sequence[Patch]) -> tuple[Patch, ...]:
-    return tuple(stroke for stroke in strokes if stroke.role in CLASS_ROLES)
+def class_patches(patches: Sequence[Patch]) -> tuple[Patch, ...]:
+    return tuple(patch for patch in patches if patch.role in CLASS_ROLES)
 
 
-def class_marks(strokes: Sequence[Patch], shape: tuple[int, int]) -> np.ndarray:
-    """int8 (h, w), in which a later patch covers an earlier one."""
+def class_marks(patches: Sequence[Patch], shape: tuple[int, int]) -> np.ndarray | None:
+    """int8 (h, w), in which a later patch covers an earlier one. None if there are no patches."""
+    if not (patches := class_patches(patches)):
+        return None
     marks = np.full(shape, UNMARKED, np.int8)
-    for patch in class_strokes(strokes):
+    for patch in patches:
         box, covered = patch.cover(shape)
         marks[box][covered] = CLASS_ROLES.index(patch.role)
     return marks
@@ -55,15 +57,15 @@ def measure(
     labels: np.ndarray,
     doubt: float | None,
     settings: MeasureSettings,
-    strokes: Sequence[Patch],
+    patches: Sequence[Patch],
     min_area: int | None,
     with_objects: bool = True,
 ) -> Measurement:
     """`labels`, uint8 (h, w), are changed in place."""
     photo.hide(labels, LEFT_OUT)
-    if regions := [stroke for stroke in strokes if stroke.role == "region"]:
+    if regions := [patch for patch in patches if patch.role == "region"]:
         np.copyto(labels, LEFT_OUT, where=~rasterize(regions, photo.shape))
-    edits = [stroke for stroke in strokes if stroke.role in EDITS]
+    edits = [patch for patch in patches if patch.role in EDITS]
     if not (with_objects or edits):
         return Measurement(RunLengths.of(labels), doubt)
     mask = np.zeros(photo.shape, bool)

@@ -37,7 +37,7 @@ def measure_objects(photo: Photo, numbers: np.ndarray, classes: np.ndarray, left
     for number, box in enumerate(boxes, 1):
         _fill_pinholes(numbers[box], number)
     count, numbers = len(boxes), frozen(numbers)
-    votes, spans, is_cut = _survey(numbers, frozen(classes), count, left_out)
+    votes, spans, is_cut = _tally(numbers, frozen(classes), count, left_out)
     areas, sums = (
         votes.sum(axis=1),
         label_sums(numbers, photo.rgb, np.arange(-1, count, dtype=np.int32), count),
@@ -62,7 +62,7 @@ def _fill_pinholes(box: np.ndarray, number: int) -> None:
 
 
 @kernel
-def _survey(
+def _tally(
     numbers: np.ndarray, classes: np.ndarray, count: int, left_out: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per object: its pixels by class, its two ends along each turn, and whether it is cut."""

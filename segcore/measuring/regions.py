@@ -41,6 +41,15 @@ class Ruler:
     def per_pixel(self) -> float:
         return self.length / math.dist(self.start, self.end)
 
+    @classmethod
+    def of_dpi(cls, dpi: float, unit: str) -> "Ruler":
+        """One inch, which lies above the photo."""
+        return cls((0, -1), (dpi, -1), UNITS[unit], unit)
+
+    @property
+    def dpi(self) -> float | None:
+        return self.end[0] if self.start == (0, -1) else None
+
 
 @dataclass(frozen=True, eq=False)
 class Regions:

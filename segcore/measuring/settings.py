@@ -24,8 +24,6 @@ class MeasureSettings:
     same_view: bool = False  # whether photos of other sizes are copies of that view
     reference_classes: dict[str, int] = field(default_factory=dict)  # by the name of a reference's label
 
-    METHODS = ("classes", "gaussian", "histogram", "cut-out", "kmeans", "own clusters", "skin finder")
-
     def __post_init__(self) -> None:
         checks.integer("The number of classes", len(self.classes), 2, MAX_CLASSES)
         for name in self.classes:
@@ -36,7 +34,6 @@ class MeasureSettings:
         for each in self.reference_classes.values():
             checks.integer("A reference's class", each, NOT_SCORED, len(self.classes) - 1)
         checks.choice("answer", self.answer, ANSWERS)
-        checks.choice("method", self.method, self.METHODS)
 
     @property
     def in_force(self) -> "MeasureSettings":

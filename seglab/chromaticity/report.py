@@ -1,16 +1,16 @@
 """The chromaticity exercise's questions, and the figures that bear on them."""
 
-from dataclasses import replace
-
-from seglab.chromaticity import inside, triangle
-from seglab.chromaticity.results import raw_view, textbook
+from segcore import Marks
+from segcore.work.methods import CutOut, NonParametric, Parametric
+from seglab.chromaticity import how_it_works, triangle
+from seglab.chromaticity.results import Textbook, raw_view, textbook
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
-from seglab.render import figures, markup, pictures, plots
-from seglab.render.sheets import Figure, Picture
-from seglab.state.photos import PREVIEW_SIDE
+from seglab.render import markup, masks, pictures, plots
+from seglab.render.figures import Figure, Picture
+from seglab.state.originals import PREVIEW_SIDE
 from seglab.state.results import Result
-from seglab.state.session import Session
+from seglab.state.session import ChromaticitySession
 
 CUT_OUT = (
     "The edge-aware cut-out is not part of the exercise. It is a small neural network that finds the marked "
@@ -18,85 +18,71 @@ CUT_OUT = (
 )
 
 
-def _patches(result: Result, label: str) -> Picture:
-    preview, method = result.source.preview, result.method
-    return Picture(
-        pictures.with_patches(preview.picture, getattr(method, "patches", ()), preview.shape), label
-    )
+def _patches(result: Textbook | Result[CutOut], label: str) -> Picture:
+    preview = result.original.preview
+    return Picture(pictures.with_patches(preview.picture, result.method.patches, preview.shape), label)
 
 
-def _setting(result: Result) -> str:
-    fitted, threshold = result.model.fitted, result.model.threshold
-    if result.title == "Parametric":
-        return f"density > {threshold:.3g}, {fitted.sigmas_at(threshold):.2f} σ"
-    return f"{fitted.bins} bins, count > {threshold:,}"
-
-
-def colors(session: Session) -> list[Figure]:
-    (parametric, other), (height, width) = textbook(session), session.source.preview.shape
+def colors(session: ChromaticitySession) -> list[Figure]:
+    (parametric, other), (height, width) = textbook(session), session.original.preview.shape
     plot = plots.rg_histogram(other.model.fitted.counts, triangle.contour(parametric))
     shown = (
         _patches(parametric, f"The patches, on {width:,} × {height:,} pixels"),
         Picture(plot, "Their histogram, and the Gaussian's threshold"),
     )
-    title = f"{session.source.label}: the patches and their colors in the rg triangle"
-    return [Figure("patches", title, shown, 2, table=inside.fit_table(parametric.model.fitted))]
+    title = f"{session.original.label}: the patches and their colors in the rg triangle"
+    return [Figure("patches", title, shown, 2, table=how_it_works.fit_table(parametric.model.fitted))]
 
 
-def methods(session: Session) -> list[Figure]:
+def methods(session: ChromaticitySession) -> list[Figure]:
     shown = []
     for result in textbook(session):
         values, visible = raw_view(result, PREVIEW_SIDE)
         shown += [
             Picture(pictures.heat(values, 255, visible), f"{result.title}: raw view"),
-            *figures.mask_pictures(result),
+            *masks.mask_pictures(result),
         ]
     parametric, other = textbook(session)
-    count = len(getattr(parametric.method, "patches", ()))
+    count, density = sum(not patch.background for patch in session.marks.patches), parametric.model.threshold
     title = (
-        f"{session.source.label}, {count} patch{'es' * (count > 1)}: parametric "
-        f"({_setting(parametric)}) and non-parametric ({_setting(other)})"
+        f"{session.original.label}, {count} patch{'es' if count > 1 else ''}: "
+        f"parametric (density > {density:.3g}, {parametric.model.fitted.sigmas_at(density):.2f} σ) "
+        f"and non-parametric ({other.method.bins} bins, count > {other.method.threshold:,})"
     )
     return [Figure("both_methods", title, tuple(shown), 3, scale=("Raw views", "255"))]
 
 
-def one_and_all(session: Session) -> list[Figure]:
+def one_and_all(session: ChromaticitySession) -> list[Figure]:
     """The first patch alone beside all of them, at the default thresholds, so that only they differ."""
-    patches, shown = getattr(session.result("gaussian").method, "patches", ()), []
-    for some in dict.fromkeys([patches[:1], patches]):
-        both = [
-            Result(
-                session.source,
-                session.settings.method_for(
-                    replace(session.marks, log10_threshold=None, count_threshold=0, patches=some), name
-                ),
-            )
-            for name in ("gaussian", "histogram")
-        ]
-        shown.append(_patches(both[0], "The first patch" if len(some) == 1 else f"All {len(some)} patches"))
+    patches, shown = session.result(Parametric).method.patches, []
+    objects = [patch for patch in patches if not patch.background]
+    first = tuple(patch for patch in patches if patch.background or patch is objects[0])
+    for some in dict.fromkeys([first, patches]):
+        marks = Marks(some)
+        parametric = Result(session.original, Parametric.of(session.settings, marks))
+        other = Result(session.original, NonParametric.of(session.settings, marks))
+        shown.append(
+            _patches(parametric, "The first patch" if some == first else f"All {len(objects)} patches")
+        )
         shown += [
-            Picture(figures.overlay_picture(each), f"{each.title} · {markup.percent(each.small.share)}")
-            for each in both
+            Picture(masks.overlay_picture(each), f"{each.title} · {markup.percent(each.small.share)}")
+            for each in (parametric, other)
         ]
-    title = (
-        f"{session.source.label}: both methods with one "
-        f"patch{' and with more' * (len(patches) > 1)}, at the default thresholds"
-    )
-    note = "Only one patch was drawn. Add one on the differently lit side of the object." * (
-        len(patches) == 1
-    )
+    more = " and with more" if objects[1:] else ""
+    title = f"{session.original.label}: both methods with one patch{more}, at the default thresholds"
+    note = "" if more else "Only one patch was drawn. Add one on the differently lit side of the object."
     return [Figure("one_patch_and_more", title, tuple(shown), 3, note=note)]
 
 
-def cut_out(session: Session) -> list[Figure]:
-    result = session.result("best")
-    shown = _patches(result, "The patches"), *figures.mask_pictures(result)
-    return [Figure("cut_out", f"{session.source.label}: edge-aware cut-out", shown, 3, note=CUT_OUT)]
+def cut_out(session: ChromaticitySession) -> list[Figure]:
+    result = session.result(CutOut)
+    shown = _patches(result, "The patches"), *masks.mask_pictures(result)
+    return [Figure("cut_out", f"{session.original.label}: edge-aware cut-out", shown, 3, note=CUT_OUT)]
 
 
 EXERCISE = Exercise(
     "Chromaticity segmentation",
-    inside.FORMULAS,
+    how_it_works.FORMULAS,
     {
         "colors": Question(
             "The patches and their histogram",
@@ -107,7 +93,7 @@ EXERCISE = Exercise(
         "thresholds": Question(
             "The threshold",
             "How does the region fill in under uneven light as the threshold falls?",
-            (inside.ladder_figure,),
+            (how_it_works.ladder_figure,),
         ),
         "patches": Question(
             "One patch against two",
@@ -118,10 +104,10 @@ EXERCISE = Exercise(
     },
     {
         "colors": (colors, "colors"),
-        "pixel": (inside.pixel_figure, "methods"),
+        "pixel": (how_it_works.pixel_figure, "methods"),
         "methods": (methods, "patches"),
-        "ladder": (inside.ladder_figure, "thresholds"),
+        "ladder": (how_it_works.ladder_figure, "thresholds"),
         "what if": (what_if.figure, "beyond"),
-        "best": (cut_out, "beyond"),
+        "cut_out": (cut_out, "beyond"),
     },
 )

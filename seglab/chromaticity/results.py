@@ -8,14 +8,18 @@ import streamlit as st
 
 from segcore import InputError
 from segcore.chromaticity import MAX_BINS
+from segcore.work.methods import CutOut, NonParametric, Parametric
 from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.render import charts, markup
 from seglab.runtime import cache
 from seglab.state import steps
 from seglab.state.results import Result
-from seglab.state.session import Session
+from seglab.state.session import ChromaticitySession
 from seglab.ui import controls, drawing, layout, picker, scene
+from seglab.ui.methods import looked_at
+
+Textbook = Result[Parametric] | Result[NonParametric]
 
 HINT = "Choose a shape and drag it over the color you want. Both methods find the rest."
 CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
@@ -24,7 +28,7 @@ HEAT_SIDE = 400  # about the width that a heat map has on screen
 SLIDERS = {
     "gaussian": (
         "Tolerance",
-        "log10_threshold",
+        "tolerance",
         "How far a color may lie from the patches' mean, in standard deviations.",
     ),
     "histogram": (
@@ -35,24 +39,26 @@ SLIDERS = {
 }
 
 
-def textbook(session: Session) -> tuple[Result, Result]:
-    return session.result("gaussian"), session.result("histogram")
+def textbook(session: ChromaticitySession) -> tuple[Result[Parametric], Result[NonParametric]]:
+    return session.result(Parametric), session.result(NonParametric)
 
 
-def raw_view(result: Result, side: int, part: steps.Detail | None = None) -> tuple[np.ndarray, np.ndarray]:
+def raw_view(result: Textbook, side: int, part: steps.Detail | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The 0-255 view at most `side` long, and which of its pixels are visible."""
 
     def compute() -> tuple[np.ndarray, np.ndarray]:
-        preview = result.source.preview
+        preview = result.original.preview
         small = (part or preview).photo.sampled(side)
         return fitted.raw_view(small, scale_to=preview.table), small.visible
 
     fitted = result.model.fitted
-    return cache.remember(("raw view", result.source.key, fitted, side, part and part.part), compute)
+    return cache.remember(("raw view", result.original.key, fitted, side, part and part.part), compute)
 
 
 @contextmanager
-def beside_the_photo(session: Session, *methods: str, backgrounds: bool = False) -> Iterator[None]:
+def beside_the_photo(
+    session: ChromaticitySession, *methods: str, backgrounds: bool = False
+) -> Iterator[None]:
     """Draw the photo on the left, under the first method's mask. The block fills the right."""
     left, right = st.columns([31, 69], gap="medium")
     with left:
@@ -62,19 +68,19 @@ def beside_the_photo(session: Session, *methods: str, backgrounds: bool = False)
             drawing.draw_patches(session, methods[0], backgrounds=backgrounds)
             shown = {}
             with suppress(InputError):  # or no result
-                shown = {name: result for name in methods if (result := session.result(name)).small}
+                shown = {name: result for name in methods if (result := session.chosen(name)).small}
             scene.send(session, shown, drawing=True)
     with right:
         yield
 
 
-def textbook_order(session: Session) -> list[str]:
+def textbook_order(session: ChromaticitySession) -> list[str]:
     """With the one that the photo shows first."""
-    return sorted(SLIDERS, key=lambda name: name != session.settings.method)
+    return sorted(SLIDERS, key=lambda name: name != looked_at(session, "photo")[0])
 
 
-def _advice(parametric: Result) -> str:
-    if parametric.source.preview.table.is_gray:
+def _advice(parametric: Result[Parametric]) -> str:
+    if parametric.original.preview.table.is_gray:
         return (
             "This photo is gray, so there is no color to go by: every pixel has r = g = 1/3. "
             "K-means and the cut-out under Experiments can still use its brightness."
@@ -87,44 +93,45 @@ def _advice(parametric: Result) -> str:
     return ""
 
 
-def result(session: Session) -> None:
+def result(session: ChromaticitySession) -> None:
     order = textbook_order(session)
     with beside_the_photo(session, *order), layout.explained():
-        both = dict(zip(SLIDERS, textbook(session), strict=True))
-        advice, (look, switch) = _advice(both["gaussian"]), scene.look_switch(session, LOOKS)
+        parametric, other = textbook(session)
+        both: dict[str, Textbook] = {"gaussian": parametric, "histogram": other}
+        advice, (look, switch) = _advice(parametric), scene.look_switch(session, LOOKS)
         titles = {name: each.title for name, each in both.items()}
         on_photo = controls.select(
             "On the photo",
-            session.setting("method"),
+            looked_at(session, "photo")[1],
             {"": {name: f"On the photo: {title.lower()}" for name, title in titles.items()}},
             order[0],
             hide_label=True,
         )
-        scale = markup.scale("Match", 255) * (look == "heat")
+        scale = markup.scale("Match", 255) if look == "heat" else ""
         top = controls.row(
             controls.row(switch, scale),
             controls.row(on_photo, controls.pin(session.name, "methods")),
             style="apart",
         )
-        layout.panel("looks", top, markup.notice(advice, "warning") * bool(advice))
+        layout.panel("looks", top, (markup.notice(advice, "warning") if advice else ""))
         columns = st.container(key="methods").columns(2)
         draw_heat_maps = [
             _method(session, column, *pair) for column, pair in zip(columns, both.items(), strict=True)
         ]
         # The heat maps take the browser longest, so they are sent last.
-        for draw in draw_heat_maps * (look == "heat"):
+        for draw in draw_heat_maps if look == "heat" else ():
             draw()
 
 
 def _method(
-    session: Session, column: st.delta_generator.DeltaGenerator, name: str, result: Result
+    session: ChromaticitySession, column: st.delta_generator.DeltaGenerator, name: str, result: Textbook
 ) -> Callable[[], None]:
     label, mark, about = SLIDERS[name]
     act = session.act_on_photo("set_mark", name=mark)
     if name == "gaussian":
         about_auto = "Follow the patches: use the contour that holds 99.73% of the Gaussian."
         extra = controls.button(
-            "Auto", act | {"value": None}, idle=session.marks.log10_threshold is None, help=about_auto
+            "Auto", act | {"value": None}, idle=session.marks.tolerance is None, help=about_auto
         )
     else:
         extra = controls.slider(
@@ -146,7 +153,7 @@ def _method(
         )
 
     def draw_heat_map() -> None:
-        values, visible = raw_view(result, HEAT_SIDE, steps.detail(session.source, session.window))
+        values, visible = raw_view(result, HEAT_SIDE, steps.detail(session.original, session.window))
         with stack:
             layout.heat_map(
                 charts.heat_map(values, visible, 255, "of 255"), f"{result.title}: heat map", name
@@ -155,22 +162,25 @@ def _method(
     return draw_heat_map
 
 
-def experiments(session: Session) -> None:
+def experiments(session: ChromaticitySession) -> None:
     views = {"What if": what_if, "Edge-aware cut-out": _cut_out, "Score": score}
     chosen, control = layout.choose_view(session, "experiment", views)
-    method = "best" if views[chosen] is _cut_out else session.settings.method
-    with beside_the_photo(session, method, backgrounds=method == "best"):
+    methods = {"What if": looked_at(session, "what if")[0], "Score": textbook_order(session)[0]}
+    with beside_the_photo(session, methods.get(chosen, CutOut.id), backgrounds=True):
         layout.panel("views", control)
         with layout.explained():
             views[chosen](session)
 
 
-def _cut_out(session: Session) -> None:
-    title = session.result("best").title
+def _cut_out(session: ChromaticitySession) -> None:
+    title, _ = CutOut.title, session.result(CutOut).small  # which says why, if there is no mask
     left, right = st.container(key="methods").columns([3, 2])
     with left:
         layout.panel(
-            "cut-out", scene.heading("best", title), scene.viewer("best", title, "overlay"), scene.why("best")
+            "cut-out",
+            scene.heading("cut_out", title),
+            scene.viewer("cut_out", title, "overlay"),
+            scene.why("cut_out"),
         )
     with right:
         options = {
@@ -186,11 +196,11 @@ def _cut_out(session: Session) -> None:
                 for name, text in options.items()
             ),
             controls.row(
-                controls.download("Mask", session.name, "mask", method="best"),
-                controls.pin(session.name, "best"),
+                controls.download("Mask", session.name, "mask", method="cut_out"),
+                controls.pin(session.name, "cut_out"),
             ),
             controls.caption(
                 "To correct it, draw an Object patch on what it missed, or "
-                "a Background patch on what it added."
+                "a Background patch on what it added. A later patch covers an earlier one."
             ),
         )

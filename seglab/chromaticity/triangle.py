@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 import segcore
+from segcore.work.methods import NonParametric, Parametric
 from seglab.render import charts, pictures, plots
 from seglab.state.results import Result
 
@@ -33,7 +34,7 @@ def _triangle(traces: list[dict[str, Any]]) -> go.Figure:
     )
 
 
-def histogram(result: Result) -> go.Figure:
+def histogram(result: Result[NonParametric]) -> go.Figure:
     fitted = result.model.fitted
     counts, step = (
         np.where(fitted.counts.T > 0, fitted.counts.T, np.nan).astype(np.float32),
@@ -60,7 +61,7 @@ def histogram(result: Result) -> go.Figure:
     return _triangle([trace | {"hovertemplate": "r %{x:.3f}, g %{y:.3f}: %{z} patch pixels<extra></extra>"}])
 
 
-def contour(result: Result) -> np.ndarray:
+def contour(result: Result[Parametric]) -> np.ndarray:
     """(n, 2) points at which the density equals the threshold."""
     fitted, angles = result.model.fitted, np.linspace(0, 2 * np.pi, 91)
     return (
@@ -69,14 +70,14 @@ def contour(result: Result) -> np.ndarray:
     )
 
 
-def gaussian(result: Result, pixel: np.ndarray | None = None) -> go.Figure:
+def gaussian(result: Result[Parametric], pixel: np.ndarray | None = None) -> go.Figure:
     """`pixel` is the (r, g) of one more point to mark."""
 
     def trace(name: str, points: np.ndarray, mode: str, **style: object) -> dict[str, Any]:
         r, g = points.T.astype(np.float32)
         return {"type": "scatter", "mode": mode, "x": r, "y": g, "name": name, "hoverinfo": "skip", **style}
 
-    colors = segcore.rg(result.source.preview.photo.sampled(DOTS_SIDE).table.colors)
+    colors = segcore.rg(result.original.preview.photo.sampled(DOTS_SIDE).table.colors)
     sigmas = result.model.fitted.sigmas_at(result.model.threshold)
     traces = [
         trace("Photo", colors, "markers", marker={"size": 3, "color": "rgba(90, 90, 90, 0.6)"}),

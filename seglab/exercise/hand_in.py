@@ -7,14 +7,15 @@ from typing import IO
 import streamlit as st
 from markupsafe import Markup
 
-from segcore.files.work import MAX_NOTES, Pin
+from segcore import KMeansSettings
+from segcore.work.document import MAX_NOTES, Pin
 from seglab.exercise import outline
 from seglab.exercise.outline import Entry, Exercise
 from seglab.exercise.script import script
-from seglab.render import markup, prose, report, sheets
-from seglab.state.session import Session
+from seglab.render import figures, markup, prose, report
+from seglab.state.session import AnySession
 from seglab.ui import controls, layout
-from seglab.ui.methods import choose_method
+from seglab.ui.methods import method_choice
 
 LONGEST_SHOWN = 12_000  # characters; highlighting long brush strokes would freeze the browser
 
@@ -24,7 +25,7 @@ def _heading(exercise: Exercise) -> dict[str, str]:
     return {"name": "", "title": exercise.title, "date": date.today().isoformat()}
 
 
-def hand_in(exercise: Exercise, session: Session) -> None:
+def hand_in(exercise: Exercise, session: AnySession) -> None:
     texts, page = session.page.texts, session.name
     with st.container(key="hand-in"):
         fields = (
@@ -42,7 +43,7 @@ def hand_in(exercise: Exercise, session: Session) -> None:
                 "Press Pin on any result to add it here."
             ),
         )
-        layout.panel("hand-in-top", controls.row(*fields), controls.row(*buttons))
+        layout.panel("hand-in-top", controls.row(*fields), controls.row(*buttons), _choices(session))
         # The text fields come first, so that the student can write while the figures are being made.
         places = {}
         for number, (name, question) in enumerate(exercise.questions.items(), 1):
@@ -64,16 +65,38 @@ def hand_in(exercise: Exercise, session: Session) -> None:
             _script(session)
 
 
-def _card(exercise: Exercise, session: Session, entry: Entry) -> None:
+def _choices(session: AnySession) -> Markup:
+    """Hand in's own, which no other view changes."""
+    settings, handed_in = session.settings, session.handed_in()
+    parts = [method_choice(session, session.setting("method"), settings.method)]
+    about = (
+        f"The report and the script are of {handed_in.original.label}. Saved work applies this method too."
+    )
+    if isinstance(settings, KMeansSettings) and settings.ks:
+        photos, ks = {0: "Of photo 1", 1: "Of photo 2"}, {k: f"At k = {k}" for k in settings.ks}
+        act = session.setting
+        parts.append(
+            controls.choice("Photo", act("hand_in_photo"), photos, settings.hand_in_photo, hide_label=True)
+        )
+        parts.append(
+            controls.select("k", act("hand_in_k"), {"": ks}, handed_in.settings.shown_k, hide_label=True)
+        )
+        about = (
+            "The What if figure and Measure take this photo and k too, and saved work applies this method."
+        )
+    return controls.row(markup.tag("b", "The script:"), *parts) + controls.caption(about)
+
+
+def _card(exercise: Exercise, session: AnySession, entry: Entry) -> None:
     download = controls.download("PNG", session.name, "figure_png", style="plain", figure=entry.id)
-    title = controls.row(markup.tag("span", sheets.title(entry.number, entry.figure), kind="grow"), download)
-    content = markup.tag("div", title * bool(entry.number), sheets.body(entry.figure), kind="card")
+    title = controls.row(markup.tag("span", figures.title(entry.number, entry.figure), kind="grow"), download)
+    content = markup.tag("div", (title if entry.number else ""), figures.body(entry.figure), kind="card")
     layout.panel(f"figure-{entry.id}", content)
     if entry.pin:
         layout.panel(f"pin-{entry.pin.id}", _pin_controls(exercise, session, entry.pin))
 
 
-def _pin_controls(exercise: Exercise, session: Session, pin: Pin) -> Markup:
+def _pin_controls(exercise: Exercise, session: AnySession, pin: Pin) -> Markup:
     question = exercise.question_of(pin)
     among = [other.id for other in session.page.pins if exercise.question_of(other) == question]
     titles = {name: each.title for name, each in exercise.questions.items()}
@@ -103,22 +126,21 @@ def _pin_controls(exercise: Exercise, session: Session, pin: Pin) -> Markup:
     )
 
 
-def _script(session: Session) -> None:
+def _script(session: AnySession) -> None:
     st.html(markup.tag("h3", "The script"))
     photo = controls.download("Photo", session.name, "photo_file")
     layout.panel(
         "script",
         controls.row(
-            choose_method(session),
             photo,
             controls.caption("Run the script in the folder that holds this photo."),
         ),
     )
-    code = script(session.result())
+    code = script(session.handed_in().chosen())
     st.code(code if len(code) < LONGEST_SHOWN else f"{code[:LONGEST_SHOWN]} ...", wrap_lines=True)
 
 
-def write_report(exercise: Exercise, session: Session, file: IO[bytes]) -> None:
+def write_report(exercise: Exercise, session: AnySession, file: IO[bytes]) -> None:
     texts = _heading(exercise) | session.page.texts
 
     def parts() -> Iterator[Markup]:
@@ -126,14 +148,14 @@ def write_report(exercise: Exercise, session: Session, file: IO[bytes]) -> None:
         yield markup.tag("section", markup.tag("h2", "Method"), report.formulas(exercise.formulas))
         for number, (name, entries) in enumerate(outline.sections(exercise, session), 1):
             question, answer = exercise.questions[name], texts.get(name, "")
-            figures = [sheets.html(entry.number, entry.figure) for entry in entries]
-            if figures or answer:
+            shown = [figures.html(entry.number, entry.figure) for entry in entries]
+            if shown or answer:
                 yield markup.tag(
                     "section",
                     markup.tag("h2", f"{number}. {question.title}"),
                     markup.tag("p", question.text, kind="question"),
-                    markup.tag("div", prose.html(answer), kind="answer") * bool(answer),
-                    *figures,
+                    (markup.tag("div", prose.html(answer), kind="answer") if answer else ""),
+                    *shown,
                 )
         if session.page.notes:
             yield markup.tag(

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from segcore import InputError
-from segcore.files.work import Pin
-from seglab.render.sheets import Figure
+from segcore.work.document import Pin
+from seglab.render.figures import Figure
 from seglab.runtime import cache
-from seglab.state.session import Session
+from seglab.state.session import AnySession
 
-Maker = Callable[[Session], list[Figure]]
+Maker = Callable[[AnySession], list[Figure]]
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class Entry:
     pin: Pin | None = None
 
 
-def _made(maker: Maker, session: Session) -> list[Figure]:
+def _made(maker: Maker, session: AnySession) -> list[Figure]:
     page = session.page
     marks = [session.state.marks(digest) for digest in page.photos]
     key = (
         maker.__module__,
         maker.__qualname__,
-        session.sources,
+        session.originals,
         page.shown,
         page.settings,
         page.alteration,
@@ -61,18 +61,18 @@ def _made(maker: Maker, session: Session) -> list[Figure]:
         return [Figure("", "", note=str(error))]
 
 
-def _pinned(exercise: Exercise, session: Session, pin: Pin) -> list[Figure]:
+def _pinned(exercise: Exercise, session: AnySession, pin: Pin) -> list[Figure]:
     then = session.at(pin)
     if pin.kind not in exercise.pins:
         return [
-            Figure("scores", f"{then.source.label}: each method against a reference mask", table=pin.table)
+            Figure("scores", f"{then.original.label}: each method against a reference mask", table=pin.table)
         ]
     return _made(exercise.pins[pin.kind][0], then)
 
 
-def sections(exercise: Exercise, session: Session) -> Iterator[tuple[str, Iterator[Entry]]]:
+def sections(exercise: Exercise, session: AnySession) -> Iterator[tuple[str, Iterator[Entry]]]:
     """Each question's name and its figures, which are made on demand and must be taken in order."""
-    numbers = count(1)
+    numbers, session = count(1), session.handed_in()
 
     def entries(name: str) -> Iterator[Entry]:
         made = [(f"{name} {i}", None, maker) for i, maker in enumerate(exercise.questions[name].figures)]
@@ -88,5 +88,5 @@ def sections(exercise: Exercise, session: Session) -> Iterator[tuple[str, Iterat
     return ((name, entries(name)) for name in exercise.questions)
 
 
-def all_entries(exercise: Exercise, session: Session) -> Iterator[Entry]:
+def all_entries(exercise: Exercise, session: AnySession) -> Iterator[Entry]:
     return (entry for _, entries in sections(exercise, session) for entry in entries if entry.number)

@@ -9,24 +9,26 @@ import numpy as np
 from PIL import Image
 
 import segcore
+import segcore.plain
 from segcore import Patch
-from segcore.best.corrections import Correction
-from segcore.methods import CutOut, FindSkin, NonParametric, Parametric, SkinClusters
+from segcore.networks.corrections import Correction
+from segcore.work.methods import CutOut, FindSkin, NonParametric, Parametric, SkinClusters
 from seglab.runtime import cache
-from seglab.state.photos import Source
+from seglab.state.originals import Original
 from seglab.state.results import Result
 
-PLAIN = Path(__file__).with_name("plain")
+PLAIN = Path(segcore.plain.__file__).parent
+_IMPORT_ALL = "from segcore.work.methods import *"
 _PATCH_PIXELS = """inside = np.zeros(visible.shape, bool)
 for top, left, bottom, right in PATCHES:
     inside[top:bottom, left:right] = True
 patch = rgb[inside & visible]"""
 
 
-def needs_copy(source: Source) -> bool:
+def needs_copy(original: Original) -> bool:
     """Whether Pillow alone would misread the file, so that the script gets a PNG of it."""
-    notes = source.preview.notes
-    with source.open() as file:
+    notes = original.preview.notes
+    with original.open() as file:
         if not (start := file.read(2**12)).startswith((b"\xff\xd8", b"\x89PNG", b"BM")):
             return True
         image = Image.open(file)
@@ -41,21 +43,23 @@ def needs_copy(source: Source) -> bool:
     )
 
 
-def photo_name(source: Source) -> str:
-    return source.file_name("srgb.png") if needs_copy(source) else source.name
+def photo_name(original: Original) -> str:
+    return original.file_name("srgb.png") if needs_copy(original) else original.name
 
 
 def script(result: Result) -> str:
+    """The exercises' own methods are spelled out. Any other is a call of segcore."""
     match method := result.method:
-        case Parametric(patches, threshold):
+        case Parametric(patches, tolerance):
+            threshold = None if tolerance is None else result.model.threshold
             call = f"{_PATCH_PIXELS}\nmask = parametric(rgb, patch, threshold={threshold!r}) & visible"
-            return _plain(result, "chromaticity", "parametric", _boxes(result.source, patches) + call)
+            return _plain(result, "chromaticity", "parametric", _boxes(result.original, patches) + call)
         case NonParametric(patches, bins, threshold):
             call = (
                 f"{_PATCH_PIXELS}\nmask = non_parametric(rgb, patch, "
                 f"bins={bins}, threshold={threshold}) & visible"
             )
-            return _plain(result, "chromaticity", "non_parametric", _boxes(result.source, patches) + call)
+            return _plain(result, "chromaticity", "non_parametric", _boxes(result.original, patches) + call)
         case SkinClusters(how, _, threshold) if (how.space, how.align) == ("rgb", "sort"):
             options = (
                 f"k={how.k}, runs={how.runs}, seed={how.seed}, "
@@ -72,7 +76,7 @@ def script(result: Result) -> str:
                 f"mask = clusters.skin_mask({list(result.model.skin)}, threshold={threshold!r})",
             )
         case CutOut(patches):
-            options = "".join(f", {name}=True" for name, chosen in method.options.items() if chosen)
+            options = "".join(f", {name}=True" for name, chosen in vars(method).items() if chosen is True)
             inside = "inside = segcore.rasterize(patches, photo.shape)"
             outside = "outside = segcore.rasterize(patches, photo.shape, background=True)"
             call = f"mask = segcore.cut_out(photo, inside, outside{options})"
@@ -80,7 +84,7 @@ def script(result: Result) -> str:
         case FindSkin(corrections):
             call = "mask = segcore.find_skin(photo, corrections=corrections)"
             return _with_segcore(result, f"{_listed('corrections', corrections)}\n{call}")
-    raise NotImplementedError(method)
+    return _with_segcore(result, f"{_IMPORT_ALL}\nmask = {method!r}.mask(photo)")
 
 
 def _functions(module: str, *wanted: str) -> list[str]:
@@ -99,14 +103,14 @@ def _functions(module: str, *wanted: str) -> list[str]:
 
 def _program(result: Result, needs: str, imports: str, functions: list[str], steps: str) -> str:
     head = f'"""{result.title}. {needs}"""\n\nfrom __future__ import annotations\n\n{imports}'
-    save = f"save_mask(mask, {result.source.file_name('mask.png')!r})"
+    save = f"save_mask(mask, {result.original.file_name('mask.png')!r})"
     return "\n\n\n".join([head, *functions, *_functions("files", "save_mask"), f"{steps}\n{save}\n"])
 
 
 def _plain(result: Result, module: str, function: str, steps: str) -> str:
-    source = result.source
-    to_srgb = bool(source.preview.notes) and not needs_copy(source)
-    steps = f"rgb, visible = read_photo({photo_name(source)!r}, to_srgb={to_srgb})\n{steps}"
+    original = result.original
+    to_srgb = bool(original.preview.notes) and not needs_copy(original)
+    steps = f"rgb, visible = read_photo({photo_name(original)!r}, to_srgb={to_srgb})\n{steps}"
     imports = "import io\n\nimport numpy as np\nfrom PIL import Image, ImageCms, ImageOps"
     functions = _functions(module, function) + _functions("files", "read_photo")
     return _program(
@@ -118,15 +122,15 @@ def _with_segcore(result: Result, steps: str) -> str:
     needs = "This needs segcore: in a copy of Color Segmentation Lab's code, run pip install ."
     imports = "import numpy as np\nfrom PIL import Image\n\nimport segcore"
     return _program(
-        result, needs, imports, [], f"photo = segcore.read_photo({photo_name(result.source)!r})\n{steps}"
+        result, needs, imports, [], f"photo = segcore.read_photo({photo_name(result.original)!r})\n{steps}"
     )
 
 
-def _boxes(source: Source, patches: tuple[Patch, ...]) -> str:
+def _boxes(original: Original, patches: tuple[Patch, ...]) -> str:
     """The pixels under the patches as upright boxes, which any shape comes down to exactly."""
 
     def find() -> str:
-        with source.full_size("Listing the patches' pixels") as photo:
+        with original.full_size("Listing the patches' pixels") as photo:
             inside = segcore.rasterize(patches, photo.shape)
         boxes, growing = [], dict[tuple[int, int], int]()
         for row in range(len(inside) + 1):
@@ -153,7 +157,7 @@ def _boxes(source: Source, patches: tuple[Patch, ...]) -> str:
             f"bottom and right.\nPATCHES = [\n{lines}\n]\n"
         )
 
-    return cache.remember(("boxes", source.key, patches), find)
+    return cache.remember(("boxes", original.key, patches), find)
 
 
 def _listed(name: str, marks: tuple[Correction, ...]) -> str:

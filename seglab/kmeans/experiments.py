@@ -7,34 +7,35 @@ from functools import partial
 import streamlit as st
 
 import segcore
+from segcore.work.methods import FindSkin, SkinClusters
 from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.kmeans.finder import finder
 from seglab.kmeans.skin import toolbar
-from seglab.render import figures, markup, pictures, sheets
-from seglab.render.sheets import Figure, Picture
+from seglab.render import figures, markup, masks, pictures
+from seglab.render.figures import Figure, Picture
 from seglab.runtime import cache
 from seglab.state import results
-from seglab.state.photos import Source
+from seglab.state.originals import Original
 from seglab.state.results import Result
-from seglab.state.session import Session
+from seglab.state.session import KMeansSession
 from seglab.ui import controls, layout
 
 
-def experiments(session: Session) -> None:
+def experiments(session: KMeansSession) -> None:
     toolbar(session)
     views = {"Both photos": compare, "What if": what_if, "Cost": cost, "Skin finder": finder, "Score": score}
     layout.views(session, "experiment", views)
 
 
-def masks_figure(session: Session) -> list[Figure]:
+def masks_figure(session: KMeansSession) -> list[Figure]:
     shown, problems, ks = [], [], session.settings.required_ks
-    for number, source in enumerate(session.sources, 1):
+    for number, original in enumerate(session.originals, 1):
         try:
-            shown.append(Picture(source.preview.picture, f"Photo {number}"))
+            shown.append(Picture(original.preview.picture, f"Photo {number}"))
             for k in ks:
-                result = session.skin(k, source)
-                label = f"k = {k} · {figures.skin_clusters(result)} · {markup.percent(result.small.share)}"
+                result = session.with_settings(k=k).result(SkinClusters, original)
+                label = f"k = {k} · {masks.skin_clusters(result)} · {markup.percent(result.small.share)}"
                 shown.append(Picture(pictures.mask(result.small.mask), label))
         except segcore.InputError as error:
             problems.append(str(error))
@@ -42,20 +43,20 @@ def masks_figure(session: Session) -> list[Figure]:
     return [Figure("skin_masks", title, tuple(shown), min(len(ks) + 1, 4), note=" ".join(problems))]
 
 
-def compare(session: Session) -> None:
+def compare(session: KMeansSession) -> None:
     (figure,) = masks_figure(session)
     pin = controls.pin(session.name, "compare")
     layout.panel("compare", controls.row(markup.tag("b", figure.title), pin, style="apart"))
-    st.container(key="several").html(sheets.body(figure))
-    st.html(sheets.body(*ease_figure(session)))
+    st.container(key="several").html(figures.body(figure))
+    st.html(figures.body(*ease_figure(session)))
 
 
-def _each_clustering(session: Session) -> Iterator[tuple[int, Source, segcore.Runs]]:
+def _each_clustering(session: KMeansSession) -> Iterator[tuple[int, Original, segcore.Runs]]:
     """Both photos with every k that they have enough colors for."""
-    for number, source in enumerate(session.sources, 1):
+    for number, original in enumerate(session.originals, 1):
         for k in session.settings.ks:
             with suppress(segcore.InputError):
-                yield number, source, results.runs(source, session.clustering(k))
+                yield number, original, results.runs(original, session.settings.clustering(k))
 
 
 def _separation(found: Result) -> tuple[str, str]:
@@ -65,7 +66,7 @@ def _separation(found: Result) -> tuple[str, str]:
     return "no skin found", ""
 
 
-def ease_figure(session: Session) -> list[Figure]:
+def ease_figure(session: KMeansSession) -> list[Figure]:
     """How well skin and background separate in each photo, and how stable its runs were."""
     rows: list[tuple[str, ...]] = [
         (
@@ -78,10 +79,10 @@ def ease_figure(session: Session) -> list[Figure]:
             "Colors in common",
         )
     ]
-    for number, source, runs in _each_clustering(session):
+    for number, original, runs in _each_clustering(session):
         found, agreed = (
-            session.result("best", source),
-            results.votes(source, session.clustering(runs.k)).unanimous,
+            session.result(FindSkin, original),
+            results.votes(original, session.settings.clustering(runs.k)).unanimous,
         )
         apart = cache.remember(("separation", found.key), partial(_separation, found))
         rows.append(
@@ -108,7 +109,7 @@ def ease_figure(session: Session) -> list[Figure]:
     ]
 
 
-def cost_figure(session: Session) -> list[Figure]:
+def cost_figure(session: KMeansSession) -> list[Figure]:
     rows: list[tuple[str, ...]] = [
         (
             "Photo",
@@ -122,8 +123,8 @@ def cost_figure(session: Session) -> list[Figure]:
             "Direct: memory",
         )
     ]
-    for number, source, runs in _each_clustering(session):
-        cost = segcore.cost(runs, source.preview.table)
+    for number, original, runs in _each_clustering(session):
+        cost = segcore.cost(runs, original.preview.table)
         ours = (
             f"{cost.steps_per_run:.1f}",
             f"{cost.seconds * 1000:,.0f} ms",
@@ -141,10 +142,10 @@ def cost_figure(session: Session) -> list[Figure]:
     ]
 
 
-def cost(session: Session) -> None:
+def cost(session: KMeansSession) -> None:
     (figure,) = cost_figure(session)
     layout.panel(
         "cost",
         controls.row(markup.tag("b", figure.title), controls.pin(session.name, "cost"), style="apart"),
-        sheets.body(figure),
+        figures.body(figure),
     )

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from PIL import ImageColor
 
 import segcore
-from segcore.files.export import CLUSTER_COLORS
+from segcore.io.export import CLUSTER_COLORS
 from seglab.render import charts
 
 CLOUD_SIDE = 56  # the cloud is a grid of this many pixels along the photo's longer side

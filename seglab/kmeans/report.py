@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from segcore import InputError
+from segcore.work.methods import SkinClusters
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
-from seglab.kmeans import experiments, finder, inside, skin
-from seglab.render import figures, markup, pictures
-from seglab.render.sheets import Figure, Picture
+from seglab.kmeans import experiments, finder, how_it_works, skin
+from seglab.render import markup, masks, pictures
+from seglab.render.figures import Figure, Picture
 from seglab.state import results
-from seglab.state.photos import Source
-from seglab.state.session import Session
+from seglab.state.originals import Original
+from seglab.state.session import KMeansSession
 
 MAP_SIDE = 520
 FORMULAS = {
@@ -30,25 +31,25 @@ OPTIONS = {
 }
 
 
-def _options(session: Session) -> list[str]:
+def _options(session: KMeansSession) -> list[str]:
     return [
         text for name, text in OPTIONS.items() if name in (session.settings.space, session.settings.align)
     ]
 
 
-def _maps(session: Session, source: Source, k: int) -> list[Figure]:
+def _maps(session: KMeansSession, original: Original, k: int) -> list[Figure]:
     solutions, votes = (
-        results.runs(source, session.clustering(k)).solutions,
-        results.votes(source, session.clustering(k)),
+        results.runs(original, session.settings.clustering(k)).solutions,
+        results.votes(original, session.settings.clustering(k)),
     )
     maps, visible = votes.maps(MAP_SIDE)
-    shown = [Picture(source.preview.picture, "The photo")] * (k % 2)
+    shown = [Picture(original.preview.picture, "The photo")] * (k % 2)
     for cluster, counts in enumerate(maps):
         color = ", ".join(f"{level:.0f}" for level in solutions.swatches[cluster])
         label = f"Cluster {cluster + 1} · RGB {color} · {markup.percent(votes.shares[cluster])}"
         shown.append(Picture(pictures.heat(counts, solutions.runs, visible), label))
     title = (
-        f"{source.label}: k-means probability maps, k = {k}, "
+        f"{original.label}: k-means probability maps, k = {k}, "
         f"{solutions.runs:,} runs, seed {session.settings.seed}"
     )
     note = " ".join([skin.swap_note(solutions), *_options(session)]).strip()
@@ -66,27 +67,31 @@ def _each(makers: list[Callable[[], list[Figure]]]) -> list[Figure]:
     return made
 
 
-def all_maps(session: Session) -> list[Figure]:
+def all_maps(session: KMeansSession) -> list[Figure]:
     return _each(
-        [partial(_maps, session, source, k) for source in session.sources for k in session.settings.ks]
+        [partial(_maps, session, original, k) for original in session.originals for k in session.settings.ks]
     )
 
 
-def shown_maps(session: Session) -> list[Figure]:
-    return _maps(session, session.source, session.settings.shown_k)
+def shown_maps(session: KMeansSession) -> list[Figure]:
+    return _maps(session, session.original, session.settings.shown_k)
 
 
-def both_pixels(session: Session) -> list[Figure]:
-    return _each([partial(inside.pixel_figure, session, source) for source in session.sources])
+def both_pixels(session: KMeansSession) -> list[Figure]:
+    return _each([partial(how_it_works.pixel_figure, session, original) for original in session.originals])
 
 
-def shown_mask(session: Session) -> list[Figure]:
-    result = session.result("kmeans")
+def shown_mask(session: KMeansSession) -> list[Figure]:
+    result = session.result(SkinClusters)
     title = (
-        f"{session.source.label}: k-means skin mask, k = {session.settings.shown_k}, "
-        f"{figures.skin_clusters(result)}, probability over {result.model.threshold:g}"
+        f"{session.original.label}: k-means skin mask, k = {session.settings.shown_k}, "
+        f"{masks.skin_clusters(result)}, probability over {result.model.threshold:g}"
     )
-    return [Figure("skin_mask", title, figures.mask_pictures(result), 2, note=" ".join(_options(session)))]
+    return [Figure("skin_mask", title, masks.mask_pictures(result), 2, note=" ".join(_options(session)))]
+
+
+def lower_resolution(session: KMeansSession) -> list[Figure]:
+    return what_if.figure(session.with_settings(method=SkinClusters.id))
 
 
 EXERCISE = Exercise(
@@ -107,7 +112,7 @@ EXERCISE = Exercise(
         "easy": Question(
             "What makes a photo easy",
             "How do resolution, distance, background and lighting matter?",
-            (experiments.ease_figure, what_if.figure),
+            (experiments.ease_figure, lower_resolution),
         ),
         "cost": Question(
             "Computational cost", "What does the method cost in time and memory?", (experiments.cost_figure,)
@@ -120,12 +125,12 @@ EXERCISE = Exercise(
     },
     {
         "maps": (shown_maps, "maps"),
-        "solutions": (inside.solutions_figure, "maps"),
-        "pixel": (inside.pixel_figure, "pixel"),
+        "solutions": (how_it_works.solutions_figure, "maps"),
+        "pixel": (how_it_works.pixel_figure, "pixel"),
         "kmeans": (shown_mask, "skin"),
         "compare": (experiments.masks_figure, "skin"),
         "what if": (what_if.figure, "easy"),
         "cost": (experiments.cost_figure, "cost"),
-        "best": (finder.finder_figure, "alternatives"),
+        "find_skin": (finder.finder_figure, "alternatives"),
     },
 )

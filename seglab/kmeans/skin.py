@@ -1,6 +1,7 @@
 """The k-means page's main flow: the skin mask beside the probability maps that it is made from."""
 
 import math
+from dataclasses import replace
 
 import streamlit as st
 from markupsafe import Markup
@@ -8,9 +9,12 @@ from markupsafe import Markup
 import segcore
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
+from segcore.work.marks import SkinChoice
+from segcore.work.methods import SkinClusters
 from seglab.render import charts, markup
 from seglab.state import results
-from seglab.state.session import Session
+from seglab.state.results import Result
+from seglab.state.session import KMeansSession
 from seglab.ui import controls, layout, picker, scene
 
 HINT = "Upload a photo of your hand, then click the maps that light it up."
@@ -23,18 +27,19 @@ THRESHOLD_HELP = (
 NO_SKIN = "No cluster sets skin apart. If this photo has some, try a larger k, or click its maps yourself."
 
 
-def toolbar(session: Session) -> None:
+def toolbar(session: KMeansSession) -> None:
     """The two photos, k and the settings, which every view of this page goes by."""
     settings = session.settings
     slots = controls.choice(
         "Photo shown",
-        session.act("switch_slot"),
+        controls.replacing(session.act("switch_slot")),
         {0: "Photo 1", 1: "Photo 2"},
         session.page.shown,
         hide_label=True,
     )
     titles = {k: f"k = {k}" if len(settings.ks) < 6 else k for k in settings.ks}
-    ks = controls.choice("k", session.setting("k"), titles, settings.ks and settings.shown_k, hide_label=True)
+    act = controls.replacing(session.act("show_k"))
+    ks = controls.choice("k", act, titles, settings.ks and settings.shown_k, hide_label=True)
     with st.container(horizontal=True, gap="small", key="toolbar"):
         layout.panel("slots", slots, width="content")
         with st.container(key="choosing"):
@@ -46,8 +51,11 @@ def toolbar(session: Session) -> None:
     picker.reading_notes(session)
 
 
-def _settings(session: Session) -> list[Markup]:
-    settings, act = session.settings, session.setting
+def _settings(session: KMeansSession) -> list[Markup]:
+    def act(name: str) -> controls.Act:
+        return controls.replacing(session.setting(name))
+
+    settings = session.settings
     seed = "The same photo, settings and seed always give the same result."
     space = "The assignment uses RGB; the other is CIELAB with lightness weighted down."
     align = "The assignment sorts; matching pairs each run's centroids with the most frequent solution's."
@@ -62,9 +70,9 @@ def _settings(session: Session) -> list[Markup]:
     ]
 
 
-def result(session: Session) -> None:
+def result(session: KMeansSession) -> None:
     toolbar(session)
-    skin, k = session.result("kmeans"), session.settings.shown_k
+    skin = session.result(SkinClusters)
     scene.send(session, {"kmeans": skin})
     left, right = st.columns([38, 62], gap="medium")
     with left, st.container(key="skin"):
@@ -85,7 +93,7 @@ def result(session: Session) -> None:
             scene.why("kmeans"),
         )
     with right:
-        _maps(session, k, skin.model)
+        _maps(session, skin)
 
 
 def cluster_label(solutions: segcore.Solutions, votes: results.Votes, cluster: int) -> Markup:
@@ -102,9 +110,9 @@ def swap_note(solutions: segcore.Solutions) -> str:
     )
 
 
-def _columns(session: Session, k: int) -> int:
+def _columns(session: KMeansSession, k: int) -> int:
     """So that the maps are as large as they can be with no scrolling."""
-    height, width = session.source.preview.shape
+    height, width = session.original.preview.shape
     if session.is_narrow:
         return 2
     if k <= 4:
@@ -112,27 +120,37 @@ def _columns(session: Session, k: int) -> int:
     return math.ceil(k / (2 if k <= 8 or height > width else 3))
 
 
-def _maps(session: Session, k: int, model: segcore.Model) -> None:
-    solutions, votes = (
-        results.runs(session.source, session.clustering(k)).solutions,
-        results.votes(session.source, session.clustering(k)),
-    )
-    act = session.act_on_photo("choose_skin", space=session.settings.space, k=k)
-    is_suggested = k not in session.marks.skin.get(session.settings.space, {})
-    suggested = results.suggested_skin(session.source, session.clustering(k))
-    title = markup.tag(
-        "b", f"The maps, with the {'suggested' if is_suggested else 'chosen'} skin clusters ticked"
-    )
+def _ticks(session: KMeansSession, skin: Result[SkinClusters], act: controls.Act) -> tuple[str, list[Markup]]:
+    """Where the ticks come from, and the buttons that change that."""
+    clustering, choice = skin.method.clustering, skin.method.skin
+    if not isinstance(choice, SkinChoice):
+        return "The suggested skin clusters", []
+    suggested = replace(skin, method=replace(skin.method, skin=None)).model.skin
+    buttons = [controls.reset_members("Suggest", act, suggested)]
+    if any(session.marks.skin_for(k, clustering.space) != replace(choice, k=k) for k in session.settings.ks):
+        about = "At each k, tick the clusters that best cover this part of the photo."
+        buttons.append(controls.button("Every k", {**act, "do": "share_skin"}, style="plain", help=about))
+    if choice.clustering == clustering:
+        return "Your chosen skin clusters", buttons
+    return "Following the skin you chose", buttons
+
+
+def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
+    clustering, model = skin.method.clustering, skin.model
+    k, solutions, votes = clustering.k, model.fitted, results.votes(session.original, clustering)
+    act = session.act_on_photo("choose_skin", clustering=vars(clustering))
+    title, changes = _ticks(session, skin, act)
     buttons = controls.row(
         markup.scale("Probability", 1),
-        "" if is_suggested else controls.reset_members("Suggest", act, suggested),
+        *changes,
         controls.download("Maps", session.name, "maps", style="plain", k=k),
         controls.pin(session.name, "maps"),
+        style="tight",
     )
     layout.panel(
         "maps",
-        controls.row(title, buttons, style="apart"),
-        markup.notice(NO_SKIN, "warning") * (is_suggested and not model.skin),
+        controls.row(markup.tag("b", title), buttons, style="apart"),
+        markup.notice(NO_SKIN, "warning") if skin.method.skin is None and not model.skin else "",
     )
     columns = _columns(session, k)
     maps, visible = votes.maps(720 // columns)
@@ -146,7 +164,7 @@ def _maps(session: Session, k: int, model: segcore.Model) -> None:
                 f"member-{cluster}", controls.member(label, name, act, cluster, cluster in model.skin)
             )
     swaps = markup.notice(f"{swap_note(solutions)} Optimal matching (in Settings) mends it.", "quiet")
-    layout.panel("swaps", swaps * bool(solutions.swapped_runs))
+    layout.panel("swaps", (swaps if solutions.swapped_runs else ""))
     for cluster, card in enumerate(cards):
         with card:
             chart = charts.heat_map(maps[cluster], visible, solutions.runs, f"of {solutions.runs} runs")

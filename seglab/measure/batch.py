@@ -7,16 +7,17 @@ from functools import partial
 from typing import NoReturn
 
 from segcore import InputError, Work
-from segcore.files import survey
-from segcore.files.pairing import pair_up
-from segcore.files.plan import Plan, checked_settings
-from segcore.files.reading.header import MAX_FILE_BYTES, check_file_size
-from seglab.render import markup, overlays
-from seglab.runtime import cache, server, status
+from segcore.io.reading.header import MAX_FILE_BYTES, check_file_size
+from segcore.work import tables
+from segcore.work.measurer import Measurer, checked_settings
+from segcore.work.pairing import pair_up
+from seglab.render import overlays
+from seglab.runtime import cache, failures, server, status
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Visit, current_task
-from seglab.state import measuring
-from seglab.state.photos import Source, fetch, read_labels
+from seglab.state import library, measuring
+from seglab.state.originals import Original, fetch, read_labels
+from seglab.state.session import AnySession, Session
 from seglab.state.state import File, State
 
 TAB = "Many photos"
@@ -28,7 +29,7 @@ THUMBNAIL_SIDE = 220
 class Item:
     """A file's row. Its other results wait on disk, so that a long batch takes no more memory."""
 
-    row: survey.Row
+    row: tables.Row
     file: TempFile | None = None
     places: tuple[tuple[int, int], ...] = ()
 
@@ -49,7 +50,9 @@ def is_on_screen(state: State) -> bool:
 
 def job_key(state: State) -> Hashable:
     """Tells batches apart without computing anything."""
-    pages = [(page.settings, page.photo, page.models) for page in state.work.pages.values()]
+    exercises: list[AnySession] = [Session(state, name).handed_in() for name in ("chromaticity", "kmeans")]
+    pages = [(each.settings, each.page.photo, each.page.models) for each in exercises]
+    pages.append((measuring.settings_of(state), "", state.work.pages["measure"].models))
     return "batch", cache.fingerprint(
         (state.batch, state.batch_references, pages, state.work.marks, state.files)
     )
@@ -73,28 +76,30 @@ def _items(state: State) -> Iterator[Item]:
                 if task and 0 < coming.size <= MAX_FILE_BYTES and not store.digest(coming.id):
                     asking.enter_context(task.visit.wanting(coming.id))
             try:
-                item = _item(work, file, references, results)
+                item = _item(state, work, file, references, results)
             except InputError as error:
-                item = Item(survey.Row(file.name, str(error)))
-            except MemoryError:
-                item = Item(survey.Row(file.name, markup.NO_MEMORY))
+                item = Item(tables.Row(file.name, str(error)))
+            except OSError:  # a full disk ends the batch
+                raise
+            except Exception as error:
+                item = Item(tables.Row(file.name, failures.reported(error, "A batch's photo failed")))
         yield item
 
 
-def _item(work: Work, file: File, references: list[File], results: TempFile) -> Item:
+def _item(state: State, work: Work, file: File, references: list[File], results: TempFile) -> Item:
     check_file_size(file.size)
-    source = Source.arriving(file.name, file.id)
-    plan = Plan.of(work, source.key)
+    original = Original.arriving(file.name, file.id)
+    measurer = Measurer.of(work, library.digest_of(state, original.content))
 
     def make() -> Item:
         # Before the turn, since it may have to travel. Of several with one name, none is read.
         opened = [_reference(each) for each in references[:1]] * len(references)
-        with measuring.measuring(source, plan) as (photo, result):
-            row = survey.row_of(file.name, photo, plan, result, opened)
+        with measuring.measuring(original, measurer) as (photo, result):
+            row = tables.row_of(file.name, photo, measurer, result, opened)
             thumbnail = overlays.thumbnail(
                 photo.sampled(2 * THUMBNAIL_SIDE).reduced(THUMBNAIL_SIDE).rgb, result
             )
-            parts = thumbnail, survey.object_lines(row, result, plan.settings), survey.classes_png(result)
+            parts = thumbnail, tables.object_lines(row, result, measurer.settings), tables.classes_png(result)
         for each in (file, *references):
             store.demote(each.id)
         return Item(
@@ -102,11 +107,12 @@ def _item(work: Work, file: File, references: list[File], results: TempFile) -> 
         )
 
     # After a reload or a correction, a batch goes on from here.
-    marks = replace(plan.marks, pixel=None)
-    return cache.remember(("batch", source.key, file.name, references, replace(plan, marks=marks)), make)
+    marks = replace(measurer.marks, pixel=None)
+    sent = [(each, store.digest(each.id)) for each in references]
+    return cache.remember(("batch", original.key, file.name, sent, replace(measurer, marks=marks)), make)
 
 
-def _reference(file: File) -> survey.Reference:
+def _reference(file: File) -> tables.Reference:
     """A fault of the file comes out on reading, where it costs the photo only its score."""
 
     def refuse(error: InputError) -> NoReturn:
@@ -114,7 +120,7 @@ def _reference(file: File) -> survey.Reference:
 
     try:
         check_file_size(file.size)
-        return partial(read_labels, fetch(file.id).file)
+        return partial(read_labels, fetch(file.id).file.open())
     except InputError as error:
         return partial(refuse, error)
 
@@ -127,8 +133,11 @@ def run(visit: Visit, state: State, job: Job) -> None:
             progress.items.append(item)
             if len(progress.items) % REDRAW_EVERY == 0:
                 visit.redraw(urgent=False)
-    except InputError as error:
-        progress.problem = str(error)
+    except Exception as error:
+        problem = failures.reported(error, "A batch stopped")
+        progress.problem = (
+            f"Stopped after {len(progress.items):,} photos. {problem}" if progress.items else problem
+        )
     visit.redraw()
 
 

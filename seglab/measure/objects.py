@@ -7,23 +7,23 @@ import streamlit as st
 from markupsafe import Markup
 
 from segcore import Ruler
-from segcore.files import survey
 from segcore.measuring.edits import EDITS
 from segcore.measuring.regions import UNITS
 from segcore.photo import MAX_PIXELS
+from segcore.work import tables
 from seglab.measure import workbench
 from seglab.render import charts, markup
 from seglab.state import measure_actions
-from seglab.state.session import Session
+from seglab.state.session import MeasureSession
 from seglab.ui import controls, layout
 
 MOST_LISTED = 100
 TOOLS = ("pan", "line", *EDITS, "region", "edit")
 
 
-def _scale(session: Session, ruler: Ruler | None, why_none: str) -> list[object]:
+def _scale(session: MeasureSession, ruler: Ruler | None, why_none: str) -> list[object]:
     state, photo, own = session.state, session.page.photo, session.marks.ruler
-    shape, dpi = session.source.preview.shape, measure_actions.dpi_of(own)
+    shape, dpi = session.original.preview.shape, own and own.dpi
     fields = []
     if line := measure_actions.line_of(state, photo):
         label, act = (
@@ -40,7 +40,7 @@ def _scale(session: Session, ruler: Ruler | None, why_none: str) -> list[object]
         unit = measure_actions.unit_of(state, photo)
         fields.append(controls.select("Unit", session.act_on_photo("set_unit"), units, unit))
     if ruler:
-        origin = "" if own else f", as on {state.source(session.settings.scale_photo).label}"
+        origin = "" if own else f", as on {state.original(session.settings.scale_photo).label}"
         about = f"One pixel is {ruler.per_pixel:.4g} {ruler.unit}{origin}."
     else:
         about = (
@@ -50,9 +50,9 @@ def _scale(session: Session, ruler: Ruler | None, why_none: str) -> list[object]
     return [controls.row(*fields, style="bottom scale-fields"), controls.caption(about)]
 
 
-def _table(session: Session, columns: dict[str, list], unit: str) -> Markup:
-    titles = {"object": "Object", "class": "Class", "area": f"Area, {unit}{'²' * (unit != 'px')}"}
-    titles |= {name: f"{name.title()}, {unit}" for name in survey.SIZES[1:]}
+def _table(session: MeasureSession, columns: dict[str, list], unit: str) -> Markup:
+    titles = {"object": "Object", "class": "Class", "area": f"Area, {unit}{('²' if unit != 'px' else '')}"}
+    titles |= {name: f"{name.title()}, {unit}" for name in tables.SIZES[1:]}
     titles |= {"centroid_row": "Row", "centroid_column": "Column", "cut_by_frame": "Cut by the frame"}
     order = session.state.viewing("object order", "object")
     by, falls = order.lstrip("-"), order.startswith("-")
@@ -60,7 +60,7 @@ def _table(session: Session, columns: dict[str, list], unit: str) -> Markup:
     rows = sorted(range(len(columns[by])), key=columns[by].__getitem__, reverse=falls)[:MOST_LISTED]
     header = [
         controls.button(
-            title + (" ▼" if falls else " ▲") * (name == by),
+            title + ((" ▼" if falls else " ▲") if (name == by) else ""),
             controls.view("object order") | {"value": name if name == by and falls else f"-{name}"},
             style="plain",
             help=f"Sort by {title.lower()}",
@@ -76,15 +76,15 @@ def _table(session: Session, columns: dict[str, list], unit: str) -> Markup:
         for row, color in zip(rows, colors, strict=True)
     ]
     more = markup.notice(f"These are the first {MOST_LISTED}; the CSV has them all.", "quiet")
-    return markup.table([*header, "Mean color"], lines) + more * (len(columns[by]) > MOST_LISTED)
+    return markup.table([*header, "Mean color"], lines) + (more if len(columns[by]) > MOST_LISTED else "")
 
 
-def objects(session: Session) -> None:
+def objects(session: MeasureSession) -> None:
     with workbench.beside_the_photo(session, TOOLS, (*EDITS, "region")) as found:
         if found is None:
             return
-        plan, result = found
-        ruler, why_none = plan.ruler(result.labels.shape)
+        measurer, result = found
+        ruler, why_none = measurer.ruler(result.labels.shape)
         least = session.act_on_photo("set_mark", name="min_area")
         options = controls.menu(
             "Options",
@@ -105,8 +105,8 @@ def objects(session: Session) -> None:
         if not result.objects:
             return
         unit = ruler.unit if ruler else "px"
-        columns = survey.object_columns("", result.objects, plan.settings, ruler)
-        title = f"Area of the {len(result.objects):,} objects, {unit}{'²' * bool(ruler)}"
+        columns = tables.object_columns("", result.objects, measurer.settings, ruler)
+        title = f"Area of the {len(result.objects):,} objects, {unit}{('²' if ruler else '')}"
         layout.chart(charts.histogram(np.array(columns["area"]), title), title, key="sizes")
     with st.container(key="objects"):
         layout.panel("object-table", _table(session, columns, unit))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from segcore.files.export import CLUSTER_COLORS
+from segcore.io.export import CLUSTER_COLORS
 from seglab.render import pictures
 
 CONFIG = {"displayModeBar": False, "showTips": False, "scrollZoom": False}

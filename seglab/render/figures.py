@@ -1,29 +1,114 @@
-"""A result as pictures and captions, for the pages and the report alike."""
+"""A figure of the report: some labelled pictures and perhaps a table, as HTML or as one PNG."""
 
+import io
+import math
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
 from markupsafe import Markup
+from PIL import Image
 
-from seglab.render import markup, pictures
-from seglab.render.sheets import Picture
-from seglab.state.results import Result
+from seglab.render import markup, pictures, plots, prose
 
-
-def heading(result: Result) -> Markup:
-    share = markup.tag("span", f"{markup.percent(result.small.share)} selected")
-    return markup.tag("div", markup.tag("b", result.title), share, kind="heading")
-
-
-def skin_clusters(result: Result) -> str:
-    return f"clusters {', '.join(str(cluster + 1) for cluster in result.model.skin) or 'none'}"
+Table = tuple[tuple[str, ...], ...]  # the header comes first
+WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
+LETTERS = 120  # in a line of the PNG
+TEXT_MM, LINE_MM = 180, 5.5  # on paper
+TALLEST_MM, NARROWEST_MM = 76, 56  # of a picture
+HALF_PAGE_MM = 92  # what two figures on a Letter page each have left for their pictures
+WHOLE_MM, WHOLE_ROWS = 210, 9  # a longer figure or table may run over pages, or it would leave one blank
 
 
-def overlay_picture(result: Result) -> bytes:
-    return pictures.overlay(result.source.preview.picture, result.small.mask)
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    label: str
 
 
-def overlay(result: Result, caption: object = None) -> Markup:
-    return markup.figure(overlay_picture(result), f"{result.title}: mask over the photo", caption)
+@dataclass(frozen=True)
+class Figure:
+    """`title` names the photo and the method. With none, there is no figure, and `note` says why."""
+
+    name: str  # for its file
+    title: str
+    pictures: tuple[Picture, ...] = ()
+    columns: int = 1
+    scale: tuple[str, str] | None = None  # what the heat maps show, and its highest value
+    table: Table = ()
+    note: str = ""
+    caption: str = ""  # the student's own
 
 
-def mask_pictures(result: Result) -> tuple[Picture, Picture]:
-    label = f"Mask · {markup.percent(result.small.share)}"
-    return Picture(pictures.mask(result.small.mask), label), Picture(overlay_picture(result), "Overlay")
+def table(rows: Table) -> Markup:
+    return markup.table(rows[0], rows[1:]) if rows else Markup()
+
+
+def title(number: int, figure: Figure) -> Markup:
+    return markup.tag("b", f"Figure {number}.") + f" {figure.title}."
+
+
+def body(figure: Figure) -> Markup:
+    shown = [markup.figure(picture.data, picture.label) for picture in figure.pictures]
+    parts = [
+        (markup.gallery(shown, figure.columns) if shown else ""),
+        markup.scale(*figure.scale) if figure.scale else "",
+    ]
+    note = markup.notice(figure.note, "quiet" if figure.title else "warning") if figure.note else ""
+    return markup.join([*parts, table(figure.table), note])
+
+
+def html(number: int, figure: Figure) -> Markup:
+    """Sized so that two figures share a page. If its pictures would be small, it takes a whole one."""
+    aspects = [pictures.aspect(picture.data) for picture in figure.pictures] or [1.0]
+    rows = math.ceil(len(figure.pictures) / figure.columns)
+    tallest = min(TALLEST_MM, HALF_PAGE_MM / max(1, rows))
+    if tallest * min(aspects) < NARROWEST_MM:
+        tallest = HALF_PAGE_MM
+    cell = min(TEXT_MM / figure.columns, max(NARROWEST_MM, tallest * max(aspects)))
+    height = rows * (min(tallest, cell / min(aspects)) + 2 * LINE_MM) + len(figure.table) * LINE_MM
+    caption = markup.tag("div", title(number, figure), " ", prose.inline(figure.caption), kind="caption")
+    return markup.element(
+        "div",
+        (caption if number else ""),
+        body(figure),
+        class_="figure whole" if height < WHOLE_MM and len(figure.table) <= WHOLE_ROWS else "figure",
+        style=f"--tallest: {tallest:.1f}mm; --cell: {cell:.1f}mm",
+    )
+
+
+def png(figure: Figure) -> bytes:
+    images = [Image.open(io.BytesIO(picture.data)).convert("RGB") for picture in figure.pictures]
+    cell = (WIDTH - GAP) // figure.columns - GAP
+    tallest = min(max((cell * image.height / image.width for image in images), default=0), 1.4 * cell)
+    step = math.ceil(tallest) + LINE + GAP
+    top = GAP + LINE + GAP // 2
+    bottom = top + math.ceil(len(images) / figure.columns) * step
+    note = textwrap.wrap(figure.note, LETTERS)
+    canvas = plots.Canvas(WIDTH, bottom + LINE * (bool(figure.scale) + len(figure.table) + len(note)) + GAP)
+    canvas.text((GAP, GAP + LINE / 2), figure.title, "lm", WIDTH - 2 * GAP)
+    for index, (image, picture) in enumerate(zip(images, figure.pictures, strict=True)):
+        row, column = divmod(index, figure.columns)
+        factor, middle = (
+            min(cell / image.width, tallest / image.height),
+            GAP + column * (cell + GAP) + cell // 2,
+        )
+        size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
+        canvas.picture(image.resize(size), (middle - size[0] // 2, top + row * step))
+        canvas.text((middle, top + row * step + size[1] + LINE / 2), picture.label, "mm", cell)
+    if figure.scale:
+        ramp = pictures.heat(np.arange(255)[None], 254, np.ones((1, 255), bool))
+        canvas.text((WIDTH / 2 - 210, bottom + LINE / 2), f"{figure.scale[0]}:  0", "rm")
+        canvas.picture(
+            Image.open(io.BytesIO(ramp)).resize((400, LINE // 2)), (WIDTH // 2 - 200, bottom + LINE // 4)
+        )
+        canvas.text((WIDTH / 2 + 210, bottom + LINE / 2), figure.scale[1], "lm")
+        bottom += LINE
+    for row, cells in enumerate(figure.table):
+        y, width = bottom + row * LINE, (WIDTH - 2 * GAP) / max(1, len(cells))
+        for column, text in enumerate(cells):
+            canvas.text((GAP + (column + 0.5) * width, y + LINE / 2), text, "mm", width - 8)
+        canvas.draw.line((GAP, y + LINE, WIDTH - GAP, y + LINE), "#bbb")
+    for row, text in enumerate(note, len(figure.table)):
+        canvas.text((GAP, bottom + (row + 0.5) * LINE), text, "lm", WIDTH - 2 * GAP)
+    return canvas.png()

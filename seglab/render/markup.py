@@ -7,7 +7,6 @@ from markupsafe import Markup, escape
 
 from seglab.render import pictures
 
-NO_MEMORY = "The server has too little memory free for this. Try again, or use a smaller photo."
 _VOID = ("img", "input")
 
 

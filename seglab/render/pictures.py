@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from plotly.colors import sequential
 
 import segcore
-from segcore.files.export import CLUSTER_COLORS
+from segcore.io.export import CLUSTER_COLORS
 from seglab.state import fabric
 
 SCALE_COLORS = sequential.Viridis

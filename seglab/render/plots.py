@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from segcore.files.export import CLUSTER_COLORS
+from segcore.io.export import CLUSTER_COLORS
 
 BIN_COLORS, CONTOUR = ("#ffffff", "#14145a"), "#0050ff"
 FONT_SIZE = 26
@@ -30,7 +30,7 @@ _SPELLED |= {"⌊": "floor(", "⌋": ")", "½": "1/2"}
 _font = cache(ImageFont.load_default)
 
 
-class Sheet:
+class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.image = Image.new("RGB", (width, height), "white")
         self.draw = ImageDraw.Draw(self.image)
@@ -80,44 +80,44 @@ def rg_histogram(counts: np.ndarray, contour: np.ndarray) -> bytes:
         )
     draw.line([(side * r, side * (1 - g)) for r, g in contour], CONTOUR, 4, "curve")
 
-    sheet = Sheet(side + left + 30, side + top + 90)
-    sheet.picture(plot, (left, top))
+    canvas = Canvas(side + left + 30, side + top + 90)
+    canvas.picture(plot, (left, top))
     for tick in np.linspace(0, 1, 6):
-        sheet.text((left + side * tick, top + side + 22), f"{tick:.1f}", "mm")
-        sheet.text((left - 10, top + side * (1 - tick)), f"{tick:.1f}", "rm")
-    sheet.text((left + side / 2, top + side + 62), "r", "mm")
-    sheet.text((16, top + side / 2), "g", "mm")
+        canvas.text((left + side * tick, top + side + 22), f"{tick:.1f}", "mm")
+        canvas.text((left - 10, top + side * (1 - tick)), f"{tick:.1f}", "rm")
+    canvas.text((left + side / 2, top + side + 62), "r", "mm")
+    canvas.text((16, top + side / 2), "g", "mm")
     ramp = Image.fromarray(np.linspace(pale, dark, 200).astype(np.uint8)[None]).resize((200, 20))
-    sheet.picture(ramp, (left + side - 230, top + 60))
-    sheet.text((left + side - 130, top + 36), "Patch pixels", "mm")
-    sheet.text((left + side - 230, top + 100), "0", "lm")
-    sheet.text((left + side - 30, top + 100), f"{counts.max():,}", "rm")
-    return sheet.png()
+    canvas.picture(ramp, (left + side - 230, top + 60))
+    canvas.text((left + side - 130, top + 36), "Patch pixels", "mm")
+    canvas.text((left + side - 230, top + 100), "0", "lm")
+    canvas.text((left + side - 30, top + 100), f"{counts.max():,}", "rm")
+    return canvas.png()
 
 
 def pixel_runs(labels: Mapping[int, np.ndarray]) -> bytes:
     """For each k, the cluster that one pixel got in each run, and how often it got each."""
     left, width, bar, row = 170, 1060, 240, 32
-    sheet, top = Sheet(1600, sum(k * row + 26 for k in labels) + 80), 10
+    canvas, top = Canvas(1600, sum(k * row + 26 for k in labels) + 80), 10
     for k, clusters in labels.items():
-        sheet.text((10, top + k * row / 2), f"k = {k}", "lm")
+        canvas.text((10, top + k * row / 2), f"k = {k}", "lm")
         for cluster, count in enumerate(np.bincount(clusters, minlength=k)):
             y, color = top + (k - cluster - 0.5) * row, CLUSTER_COLORS[cluster]
-            sheet.text((left - 20, y), cluster + 1, "rm")
-            sheet.draw.line((left, y, left + width, y), "#ddd", 2)
+            canvas.text((left - 20, y), cluster + 1, "rm")
+            canvas.draw.line((left, y, left + width, y), "#ddd", 2)
             for run in np.flatnonzero(clusters == cluster):
-                sheet.draw.circle((left + width * run / max(1, len(clusters) - 1), y), 6, color, "#333")
+                canvas.draw.circle((left + width * run / max(1, len(clusters) - 1), y), 6, color, "#333")
             end = left + width + 50 + bar * count / len(clusters)
-            sheet.draw.rectangle((left + width + 50, y - 10, end, y + 10), color)
-            sheet.text((end + 10, y), count, "lm")
+            canvas.draw.rectangle((left + width + 50, y - 10, end, y + 10), color)
+            canvas.text((end + 10, y), count, "lm")
         top += k * row + 26
     runs = len(next(iter(labels.values())))
     for run in np.unique(np.linspace(1, runs, 5).round()):
-        sheet.text((left + width * (run - 1) / max(1, runs - 1), top), int(run), "mm")
+        canvas.text((left + width * (run - 1) / max(1, runs - 1), top), int(run), "mm")
     for x, name in (
         (left - 60, "Cluster"),
         (left + width / 2, "Run"),
         (left + width + 50 + bar / 2, "Frequency"),
     ):
-        sheet.text((x, top + 42), name, "mm")
-    return sheet.png()
+        canvas.text((x, top + 42), name, "mm")
+    return canvas.png()

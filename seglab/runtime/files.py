@@ -15,11 +15,8 @@ from collections.abc import Iterable
 from typing import Any
 
 MAX_BYTES = min(2 * 2**30, shutil.disk_usage(tempfile.gettempdir()).free // 2)
+MAX_FILE_BYTES = 500 * 2**20  # that of saved work
 MAX_FILES = 500  # each holds a file descriptor
-
-
-Key = str | tuple[str, str]
-"""A visitor names their files by strings. The server's own have pairs, which no visitor can send."""
 
 
 class TempFile:
@@ -35,6 +32,7 @@ class TempFile:
         with self._lock:
             self._file.seek(offset)
             written = self._file.write(data)
+            self._file.flush()  # so that a full disk shows now
             self.size = max(self.size, offset + written)
         return written
 
@@ -91,42 +89,51 @@ class Upload:
 
 
 class Store:
-    """Drops the least recently used files."""
+    """Drops the least recently used files, whole or not. Unfinished ones get half of the room at most."""
 
     def __init__(self, max_bytes: int = MAX_BYTES, max_files: int = MAX_FILES) -> None:
         self._max_bytes, self._max_files = max_bytes, max_files
-        self._uploads: OrderedDict[Key, Upload] = OrderedDict()
-        self._digests: dict[Key, str] = {}  # these outlive dropped files
-        self._used: dict[Key, float] = {}
+        self._uploads: OrderedDict[str, Upload] = OrderedDict()
+        self._digests: dict[str, str] = {}  # these outlive dropped files
+        self._used: dict[str, float] = {}
         self._arrived = threading.Condition()
 
-    def begin(self, key: Key, size: int) -> Upload:
+    def begin(self, key: str, size: int) -> Upload:
         with self._arrived:
             if key not in self._uploads:
                 self._make_room(size)
                 self._uploads[key], self._used[key] = Upload(size), time.monotonic()
             return self._uploads[key]
 
-    def announce(self, key: Key, upload: Upload) -> None:
+    def receive(self, key: str, upload: Upload, offset: int, data: bytes) -> bool:
+        """False if the upload has been dropped meanwhile, or lacks what comes before this piece."""
         with self._arrived:
-            self._digests[key], self._used[key] = upload.digest, time.monotonic()
-            self._arrived.notify_all()
+            if self._uploads.get(key) is not upload or offset > upload.file.size:
+                return False
+            upload.receive(offset, data)
+            self._uploads.move_to_end(key)
+            self._used[key] = time.monotonic()
+            if upload.digest:
+                self._digests[key] = upload.digest
+                self._arrived.notify_all()
+        return True
 
-    def put(self, key: Key, data: bytes) -> None:
-        upload = self.begin(key, len(data))
-        with self._arrived:
-            upload.receive(0, data)
-        self.announce(key, upload)
+    def put(self, key: str, data: bytes) -> None:
+        for offset in range(0, max(len(data), 1), 2**20):  # others need not wait for all of it
+            self.receive(key, self.begin(key, len(data)), offset, data[offset : offset + 2**20])
 
-    def received(self, key: Key) -> int:
+    def received(self, key: str) -> int:
         upload = self._uploads.get(key)
         return upload.file.size if upload else 0
 
-    def digest(self, key: Key) -> str:
-        """That of the file which was sent under this id, or an empty string."""
+    def has(self, key: str) -> bool:
+        return bool((upload := self._uploads.get(key)) and upload.digest)
+
+    def digest(self, key: str) -> str:
+        """That of the last file that was sent under this id, or an empty string."""
         return self._digests.get(key, "")
 
-    def get(self, key: Key, patience: float = 0) -> Upload | None:
+    def get(self, key: str, patience: float = 0) -> Upload | None:
         """The whole file, if it is here within `patience` seconds."""
         with self._arrived:
             if self._arrived.wait_for(lambda: key in self._uploads and self._uploads[key].digest, patience):
@@ -135,17 +142,17 @@ class Store:
                 return self._uploads[key]
         return None
 
-    def touch(self, keys: Iterable[Key]) -> None:
+    def touch(self, keys: Iterable[str]) -> None:
         with self._arrived:
             self._used.update((key, time.monotonic()) for key in keys if key in self._used)
 
-    def demote(self, key: Key) -> None:
+    def demote(self, key: str) -> None:
         """Make this the first file to go, so that a long batch does not push out other visitors' photos."""
         with self._arrived:
             if key in self._uploads:
                 self._uploads.move_to_end(key, last=False)
 
-    def forget(self, keys: Iterable[Key]) -> None:
+    def forget(self, keys: Iterable[str]) -> None:
         with self._arrived:
             for key in keys:
                 for table in (self._uploads, self._digests, self._used):
@@ -158,10 +165,19 @@ class Store:
         return len(old)
 
     def _make_room(self, size: int) -> None:
-        held = size + sum(upload.size for upload in self._uploads.values())
-        for key, upload in list(self._uploads.items()):
-            if upload.digest and (held > self._max_bytes or len(self._uploads) >= self._max_files):
-                held -= self._uploads.pop(key).size
+        unfinished = [key for key, upload in self._uploads.items() if not upload.digest]
+        for keys, share in ((unfinished, 2), (list(self._uploads), 1)):
+            keys = [key for key in keys if key in self._uploads]
+            held = size + sum(self._uploads[key].size for key in keys)
+            while keys and (held > self._max_bytes / share or len(keys) >= self._max_files / share):
+                held -= self._uploads.pop(keys.pop(0)).size
 
 
 store = Store()
+previews = Store(MAX_BYTES // 4, MAX_FILES // 2)  # what the server made of them, which no request can name
+
+
+def erase(key: str) -> None:
+    """A file, and the pictures that were made of it."""
+    previews.forget(f"{kind} {store.digest(key)}" for kind in ("preview", "skin"))
+    store.forget([key])

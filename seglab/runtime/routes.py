@@ -1,7 +1,6 @@
 """The HTTP side of a visit: its news, its uploads and its downloads. No rerun can interrupt these."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,8 +10,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 
-from seglab.runtime import visits
-from seglab.runtime.files import store
+from seglab.runtime import files, visits
+from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Visit
 
 PATIENCE_SECONDS = 20  # under the timeouts of proxies
@@ -24,25 +23,25 @@ def api(assets: Sequence[BaseRoute]) -> Mount:
     routes = [
         _route("GET", "", _news),
         _route("POST", "/leave", _leave),
-        _route("DELETE", "", _erase),
-        _route("PUT", "/files/{id}/{offset:int}/{size:int}", _receive),
-        _route("DELETE", "/files/{id}", _lose),
+        _route("POST", "/files/{id}/{offset:int}/{size:int}", _receive),
+        _route("POST", "/files/{id}/lost", _lose),
+        _route("GET", "/files/{id}", _give),
         _route("GET", "/downloads/{id}", _deliver),
+        Route("/forget", _forget, methods=["POST"]),
     ]
     base = st.get_option("server.baseUrlPath").strip("/")
     return Mount(f"/{base}/api" if base else "/api", routes=[*routes, *assets])
 
 
 def _route(method: str, path: str, handle: Callable[[Visit, Request], Awaitable[Response]]) -> Route:
-    """A visit's token is a secret of its tab, and is all that lets a request in."""
+    """A work's id is a secret of its browser, and is all that lets a request in."""
 
     async def endpoint(request: Request) -> Response:
-        if (visit := visits.visits.get(request.path_params["token"])) is None:
+        if (visit := visits.find(request.path_params["work"])) is None:
             return JSONResponse({"forgotten": True}, headers=PRIVATE)
-        visit.seen = time.monotonic()
         return await handle(visit, request)
 
-    return Route("/visits/{token}" + path, endpoint, methods=[method])
+    return Route("/works/{work}/{tab}" + path, endpoint, methods=[method])
 
 
 async def _news(visit: Visit, request: Request) -> Response:
@@ -53,46 +52,51 @@ async def _news(visit: Visit, request: Request) -> Response:
     with visit.lock:
         visit.listeners.add(wake)
     try:
-        if request.query_params.get("version") == str(visit.version) and visit.is_busy:
+        if request.query_params.get("version") == visit.version and visit.is_busy:
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), PATIENCE_SECONDS)
     finally:
         with visit.lock:
             visit.listeners.remove(wake)
-    return JSONResponse(visit.news(), headers=PRIVATE)
+    own = [each.id for each in visit.state.downloads if each.tab == request.path_params["tab"]]
+    photos = [held.id for held in visit.state.files.values() if store.has(held.id)]
+    return JSONResponse(visit.news(own) | {"photos": photos}, headers=PRIVATE)
 
 
-async def _leave(visit: Visit, _: Request) -> Response:
-    visits.end(visit.token)
+async def _leave(visit: Visit, request: Request) -> Response:
+    visits.leave(visit, request.path_params["tab"])
     return Response(status_code=204)
 
 
-async def _erase(visit: Visit, request: Request) -> Response:
-    store.forget(visit.ever_had)
-    return await _leave(visit, request)
+async def _forget(request: Request) -> Response:
+    """The body lists the ids of works and of files, one to a line. Who knows an id is its owner."""
+    rest = b""
+    async for piece in request.stream():
+        *lines, rest = (rest[-40:] + piece).split(b"\n")
+        for secret in (line.decode(errors="replace") for line in lines):
+            visits.end(secret)
+            files.erase(secret)
+    return Response(status_code=204)
 
 
 async def _receive(visit: Visit, request: Request) -> Response:
     file, offset, size = (request.path_params[name] for name in ("id", "offset", "size"))
-    if file not in visit.files or size > st.get_option("server.maxUploadSize") * 2**20:
+    if file not in visit.files or size > files.MAX_FILE_BYTES:
         return Response(status_code=403)
     try:
         upload = store.begin(file, size)
         async for piece in request.stream():
-            upload.receive(offset, piece)
+            if not store.receive(file, upload, offset, piece):
+                return Response(status_code=409)
             offset += len(piece)
-            store.touch([file])
-            if upload.digest:
-                break
     except ClientDisconnect:
         return Response(status_code=400)
-    except OSError:
+    except OSError as error:
+        from seglab.runtime import failures  # late, since it loads segcore
+
         store.forget([file])
-        visit.lost[file] = "The server has no room for this file. Upload it again later."
-        return Response(status_code=204)
-    if upload.digest:
-        store.announce(file, upload)
-    return Response(status_code=204 if upload.digest else 409)
+        visit.lost[file] = f"{failures.reported(error, 'An upload was not stored')} Upload it again later."
+    return Response(status_code=204)
 
 
 async def _lose(visit: Visit, request: Request) -> Response:
@@ -101,15 +105,20 @@ async def _lose(visit: Visit, request: Request) -> Response:
     return Response(status_code=204)
 
 
+async def _give(visit: Visit, request: Request) -> Response:
+    """A file of the work that the server made, such as a crop, for the browser to keep."""
+    upload = store.get(file) if (file := request.path_params["id"]) in visit.files else None
+    return _streamed(upload.file, "") if upload else Response(status_code=404)
+
+
 async def _deliver(visit: Visit, request: Request) -> Response:
-    if (product := visit.products().get(request.path_params["id"])) is None:
-        return Response(status_code=404)
-    file = product.file
+    product = visit.products().get(request.path_params["id"])
+    return _streamed(product.file, product.name) if product else Response(status_code=404)
+
+
+def _streamed(file: TempFile, name: str) -> Response:
     pieces = (file.read_at(offset, PIECE) for offset in range(0, file.size, PIECE))
     # Only these are worth compressing on the way, and Streamlit leaves what is called a ZIP alone.
-    kind = (
-        "application/octet-stream"
-        if product.name.endswith((".html", ".csv", ".json", ".bits"))
-        else "application/zip"
-    )
+    is_plain = name.endswith((".html", ".csv", ".json", ".bits"))
+    kind = "application/octet-stream" if is_plain else "application/zip"
     return StreamingResponse(pieces, headers=PRIVATE | {"Content-Disposition": "attachment"}, media_type=kind)

@@ -1,6 +1,7 @@
 """What the server process sets up once, and what it tidies away for as long as it runs."""
 
 import gc
+import logging
 import os
 import sys
 import threading
@@ -30,7 +31,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     warmup.start_compiling(warmup.FIRST)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     # Before any thread: two that import a package and its submodule at once can each get half of it.
-    from segcore.memory import free_memory
+    from segcore.io.memory import free_memory
 
     heap.fit_into(free_memory())
     for work in (_warm_up, _tidy_for_good, _open_browser):
@@ -40,18 +41,18 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def tidy(now: float) -> bool:
     """Forget the tabs that have gone silent, and all that nobody has used for a while."""
-    silent = [token for token, visit in list(visits.visits.items()) if visit.seen < now - KEEP_SECONDS / 3]
-    for token in silent:
-        visits.end(token)
-    dropped = sum(holder.expire(now - KEEP_SECONDS) for holder in (files.store, *cache.ALL))
-    return bool(len(silent) + dropped + hooks.drop_expired_sessions())
+    dropped = sum(holder.expire(now - KEEP_SECONDS) for holder in (files.store, files.previews, *cache.ALL))
+    return bool(visits.expire(now - KEEP_SECONDS / 3) + dropped + hooks.drop_expired_sessions())
 
 
 def _tidy_for_good() -> None:
     while True:
         time.sleep(KEEP_SECONDS / 30)
-        if tidy(time.monotonic()):
-            _collect_everything()
+        try:
+            if tidy(time.monotonic()):
+                _collect_everything()
+        except Exception:  # or nothing would ever be forgotten again
+            logging.getLogger(__name__).exception("Tidying failed")
 
 
 def _collect_everything() -> None:

@@ -1,19 +1,21 @@
-"""One open tab, as the server knows it: its state, its background jobs, and the news that it asks for.
+"""An open work, as the server knows it: its state, its background jobs, and the news that its tabs ask for.
 
-A visit may be forgotten at any time. The tab then sends its state again.
+A visit may be forgotten at any time. A tab then sends the work's state again.
 """
 
 import logging
+import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from seglab.runtime.files import TempFile, store
 
+MAX_VISITS, MAX_CHARACTERS = 300, 24 * 2**20  # the second, of all their states as text
 _current = threading.local()
 
 
@@ -30,6 +32,7 @@ class Task:
     is_script: bool = False
     doing: list[str] = field(default_factory=list)
     done: float | None = None
+    remark: str = ""  # for the user, once it is done
 
 
 def current_task() -> Task | None:
@@ -57,18 +60,17 @@ class Product:
 
 
 class Visit:
-    def __init__(self, token: str, state: Any) -> None:
-        self.token, self.state = token, state
-        self.revision = ""  # changes with the state
+    def __init__(self, work: str, state: Any) -> None:
+        self.work, self.state = work, state
+        self.record: dict[str, Any] = {}  # the state as the browser stores it
+        self.tabs: set[str] = set()
         self.lock = threading.RLock()
         self.seen = time.monotonic()
         self.files: set[str] = set()  # the ids of those that its browser has
-        self.ever_had: set[str] = set()  # those, and the ones that it has dropped
         self.lost: dict[str, str] = {}  # why a file cannot be had, by id
         self.jobs: dict[Hashable, Job] = {}
         self.listeners: set[Callable[[], object]] = set()
-        self.version = 0  # of the news
-        self.changes = 0  # how often a job has left the page out of date
+        self.version = self.changes = secrets.token_hex(4)  # of the news, and of what jobs did to the page
         self.wanted: Counter[str] = Counter()
         self._tasks: list[Task] = []
 
@@ -78,7 +80,7 @@ class Visit:
 
     def notify(self) -> None:
         with self.lock:
-            self.version += 1
+            self.version = secrets.token_hex(4)
             for listener in self.listeners:
                 listener()
 
@@ -86,10 +88,10 @@ class Visit:
         """Have the tab ask for its page again. That stops the running script, which only urgent news may."""
         with self.lock:
             if urgent or not any(task.is_script for task in self._tasks):
-                self.changes += 1
+                self.changes = secrets.token_hex(4)
                 self.notify()
 
-    def news(self) -> dict[str, object]:
+    def news(self, downloads: Iterable[str] = ()) -> dict[str, object]:
         with self.lock:
             return {
                 "version": self.version,
@@ -98,7 +100,8 @@ class Visit:
                 "wanted": [{"id": file, "offset": store.received(file)} for file in self.wanted],
                 "ready": [
                     {"id": key, "what": p.what, "name": p.name, "size": p.file.size}
-                    for key, p in self.products().items()
+                    for key in downloads
+                    if (p := self.products().get(key))
                 ],
                 "status": [{"text": " · ".join(t.doing), "done": t.done} for t in self._tasks if t.doing],
             }
@@ -151,11 +154,55 @@ class Visit:
                 job.work(job)
         except Cancelled:
             logging.getLogger(__name__).debug("A job was cancelled")
+        except Exception:  # each job tells its own failures, so this is one in doing that
+            logging.getLogger(__name__).exception("A job failed")
 
 
-visits: dict[str, Visit] = {}
+_visits: dict[str, Visit] = {}
+_lock = threading.RLock()
 
 
-def end(token: str) -> None:
-    if visit := visits.pop(token, None):
+def find(work: str) -> Visit | None:
+    if visit := _visits.get(work):
+        visit.seen = time.monotonic()
+    return visit
+
+
+def admit(visit: Visit) -> Visit:
+    """It replaces an older state of its work. If there are too many, those longest silent go."""
+    with _lock:
+        if (present := _visits.get(visit.work)) and present.state.revision >= visit.state.revision:
+            return present
+        end(visit.work)
+        _visits[visit.work] = visit
+    return visit
+
+
+def make_room() -> None:
+    with _lock:
+        room = MAX_CHARACTERS
+        for count, visit in enumerate(sorted(_visits.values(), key=lambda each: -each.seen)):
+            room -= len(visit.record.get("state", ""))
+            if count >= MAX_VISITS or (count and room < 0):
+                end(visit.work)
+
+
+def leave(visit: Visit, tab: str) -> None:
+    """The last tab to go ends the visit."""
+    visit.tabs.discard(tab)
+    if not visit.tabs:
+        end(visit.work)
+
+
+def end(work: str) -> None:
+    with _lock:
+        visit = _visits.pop(work, None)
+    if visit:
         visit.keep_jobs({})
+
+
+def expire(before: float) -> int:
+    silent = [work for work, visit in list(_visits.items()) if visit.seen < before]
+    for work in silent:
+        end(work)
+    return len(silent)

@@ -60,9 +60,9 @@ def _others() -> None:
     import numpy as np
 
     import segcore
-    from segcore.best.fitted import fitted
     from segcore.colors import recolor
     from segcore.measuring.measurement import measure
+    from segcore.networks.fitted import fitted
 
     photo = segcore.read_photo(SAMPLE)
     recolor(photo.rgb.copy(), np.flip)

@@ -88,22 +88,35 @@ def to_line(shape: Shape, window: Window) -> tuple[tuple[float, float], tuple[fl
 def edited(
     patches: Sequence[Patch], window: Window, removed: Sequence[Shape], added: Sequence[Shape]
 ) -> tuple[Patch, ...]:
-    """The patches after one gesture. A moved shape is removed and added, and keeps its place."""
+    """The patches after one gesture. A moved shape is removed and added, and keeps its place.
+
+    A removed one is found by its outline. If Undo or another tab has just moved it, its `place` among
+    the shapes of its kind and color tells it.
+    """
     result: list[Patch | None] = list(patches)
-    gone, new = (to_patches(shapes, window) for shapes in (removed, added))
     slack = SAME_PLACE * np.diag(window.to_photo)[:2]
-    outlines = {index: patch.outline() for index, patch in enumerate(patches)} if gone else {}
+    outlines = {index: patch.outline() for index, patch in enumerate(patches)} if removed else {}
+
+    def is_like(index: int, patch: Patch) -> bool:
+        old = patches[index]
+        return (old.shape, old.background, old.role) == (patch.shape, patch.background, patch.role)
 
     def is_at(index: int, patch: Patch, outline: np.ndarray) -> bool:
-        old, other = patches[index], outlines[index]
-        alike = (old.shape, old.background, old.role) == (patch.shape, patch.background, patch.role)
-        alike &= other.shape == outline.shape
-        return alike and abs(old.width - patch.width) < SAME_PLACE and (abs(other - outline) < slack).all()
+        alike = is_like(index, patch) and outlines[index].shape == outline.shape
+        is_as_wide = abs(patches[index].width - patch.width) < SAME_PLACE
+        return alike and is_as_wide and bool((abs(outlines[index] - outline) < slack).all())
 
-    for before, after in zip_longest(gone, new):
-        outline = before.outline() if before else None
-        # Shapes come in the patches' order, so the search ends at once when many are moved together.
-        index = next((i for i in outlines if outline is not None and is_at(i, before, outline)), None)
+    for shape, after in zip_longest(
+        [s for s in removed if not _is_stray_click(s)], to_patches(added, window)
+    ):
+        index = None
+        if shape:
+            outline = (before := _to_patch(shape, window)).outline()
+            # Shapes come in the patches' order, so the search ends at once when many are moved together.
+            index = next((i for i in outlines if is_at(i, before, outline)), None)
+            if index is None:
+                alike = [i for i in range(len(patches)) if is_like(i, before)]
+                index = next((i for i in alike[shape.get("place", len(alike)) :][:1] if i in outlines), None)
         if index is None:
             result.append(after)
             continue

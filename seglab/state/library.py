@@ -1,26 +1,39 @@
-"""The visitor's list of photos, which all pages share."""
+"""A work's list of photos, which all pages share."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from pathlib import PureWindowsPath
 from typing import TypeVar
 
-from segcore import safe_stem
-from segcore.files.work import Pin
-from seglab.state import samples
-from seglab.state.state import Arrival, State, first_state
+from segcore import Marks, safe_stem
+from segcore.measuring.measurement import class_patches
+from segcore.patches import CLASS_ROLES
+from segcore.work.document import Pin
+from seglab.state import history, samples
+from seglab.state.state import Arrival, Held, State, first_state
 
 T = TypeVar("T")
-PINS_OF_BOTH_PHOTOS = ("compare", "cost", "best")
+PINS_OF_BOTH_PHOTOS = ("compare", "cost", "find_skin")
+PAGE_MARKS = {
+    "chromaticity": ("patches", "tolerance", "count_threshold", "pixel"),
+    "kmeans": ("skin", "corrections"),
+    "measure": ("measure_patches", "ruler", "line", "min_area"),
+}
 
 
 def knows(state: State, digest: str) -> bool:
     return digest in samples.by_digest() or any(photo.digest == digest for photo in state.own_photos())
 
 
+def digest_of(state: State, content: str) -> str:
+    """Under which the work knows a file. The copy from saved work stands for its original."""
+    return next((digest for digest, held in state.files.items() if held.digest == content), content)
+
+
 def distinct_name(name: str, taken: Iterable[str]) -> str:
     """Numbered if need be, so that even the names of its downloads differ from every other photo's."""
-    others = [*taken, *(source.name for source in samples.by_digest().values())]
+    others = [*taken, *(original.name for original in samples.by_digest().values())]
     stems = {safe_stem(other).casefold() for other in others}
     first, number = (name := name[-255:] or "photo"), 1
     while safe_stem(name).casefold() in stems:
@@ -29,35 +42,111 @@ def distinct_name(name: str, taken: Iterable[str]) -> str:
     return name
 
 
+def used_pages(state: State) -> list[str]:
+    def is_used(page: str) -> bool:
+        return state.work.pages[page] != first_state().work.pages[page] or any(
+            getattr(marks, name) != getattr(first_state().marks(digest), name)
+            for digest, marks in state.work.marks.items()
+            for name in PAGE_MARKS[page]
+        )
+
+    return list(filter(is_used, state.work.pages))
+
+
+def teaching_samples(state: State) -> list[str]:
+    """Those that teach by the very patches that they came with."""
+    own = {digest: class_patches(marks.measure_patches) for digest, marks in state.work.marks.items()}
+    return [digest for digest, patches in own.items() if patches and patches == samples.class_patches(digest)]
+
+
+def without_teacher(state: State, digest: str) -> State:
+    kept = tuple(patch for patch in state.marks(digest).measure_patches if patch.role not in CLASS_ROLES)
+    return state.with_marks(digest, measure_patches=kept)
+
+
+def without_samples_teaching(state: State) -> State:
+    return reduce(without_teacher, teaching_samples(state), state)
+
+
 def claim(state: State, page: str, slot: int | None) -> State:
     """A later choice for a slot wins over an upload that is still on its way there."""
     arrivals = (replace(a, slot=None) if (a.page, a.slot) == (page, slot) else a for a in state.arrivals)
     return replace(state, arrivals=tuple(arrivals))
 
 
+def expect(state: State, arrival: Arrival) -> State:
+    """A photo for a slot is a step of the history from now, so that Undo can stop it on its way."""
+    state = claim(state, arrival.page, arrival.slot)
+    state = replace(state, arrivals=(*state.arrivals, arrival))
+    if arrival.slot is None:
+        return state
+    step = history.step(state, "the crop" if arrival.crop else "the choice of photo", arrival.page)
+    return history.recorded(state, state, replace(step, shown=arrival.slot, arrival=arrival.file.id))
+
+
+def without_opened_models(state: State, page: str) -> State:
+    """An exercise's are of one photo and its settings. The Measure page's are for any."""
+    return state if page == "measure" else state.with_page(page, models={})
+
+
 def place(state: State, page: str, slot: int, digest: str) -> State:
-    now = state.work.pages[page]
-    # An exercise's opened models are of its shown photo. The Measure page's are for any.
-    keeps_models = page == "measure" or slot != now.shown or digest == now.photo
-    photos = (*now.photos[:slot], digest, *now.photos[slot + 1 :])
-    return state.with_page(page, photos=photos, models=now.models if keeps_models else {})
+    photos = state.work.pages[page].photos
+    if photos[slot] == digest:
+        return state
+    state = state.with_page(page, photos=(*photos[:slot], digest, *photos[slot + 1 :]))
+    return without_opened_models(state, page)
 
 
-def add(state: State, arrival: Arrival, digest: str) -> State:
-    """Take in a photo that has been read."""
-    page = state.work.pages[arrival.page]
-    was_missing = digest in page.photos and state.source(digest).file is None
+def with_teaching_settled(state: State, sample: str) -> State:
+    """Where work does not say whether samples teach: only this one does, and only if nothing else does."""
+    state = without_samples_teaching(state)
+    is_taught = any(class_patches(marks.measure_patches) for marks in state.work.marks.values())
+    if is_taught or not (patches := samples.class_patches(sample)):
+        return state
+    roles = CLASS_ROLES[: len(state.work.pages["measure"].settings.classes)]
+    patches = tuple(patch for patch in patches if patch.role in roles)
+    return state.with_marks(sample, measure_patches=patches + state.marks(sample).measure_patches)
+
+
+def for_own_photo(state: State) -> State:
+    """A sample's patches are its own demonstration. They go when the user brings a photo to teach on.
+
+    They stay once a batch has been measured by them.
+    """
+    teachers = [digest for digest, marks in state.work.marks.items() if class_patches(marks.measure_patches)]
+    is_demonstration = teachers == teaching_samples(state) and not state.batch
+    return without_samples_teaching(state) if is_demonstration else state
+
+
+def without_arrival(state: State, file: str) -> State:
+    arrivals = tuple(each for each in state.arrivals if each.file.id != file)
+    return replace(history.take_waiting(state, file)[0], arrivals=arrivals)
+
+
+def add(state: State, arrival: Arrival, content: str, marks: Marks | None = None) -> State:
+    """Take in a photo that has been read, with the digest of its file. A crop brings its `marks`."""
+    step, state = history.take_waiting(state, arrival.file.id)[1], without_arrival(state, arrival.file.id)
+    digest = digest_of(state, content)
+    was_missing, before = knows(state, digest) and state.original(digest).file is None, state
     if digest not in samples.by_digest():
         names = state.work.names
         name = names.get(digest) or distinct_name(arrival.file.name, names.values())
-        state = replace(
-            state.with_work(names=names | {digest: name}), files=state.files | {digest: arrival.file.id}
-        )
-    if arrival.slot is None:
+        files = state.files | {digest: Held(arrival.file.id, content)}
+        state = replace(state.with_work(names=names | {digest: name}), files=files)
+    if was_missing and not arrival.crop:  # opened work has a place for it already
+        photos = state.work.pages[arrival.page].photos
+        if digest in photos:
+            return state.with_page(arrival.page, shown=photos.index(digest))
+        return state.with_notice(f"{state.original(digest).label} is back in the list of photos.", "info")
+    if arrival.slot is None or step is None:
         return state
-    if was_missing:  # opened work has a place waiting for it
-        return state.with_page(arrival.page, shown=page.photos.index(digest))
-    return place(state, arrival.page, arrival.slot, digest)
+    if marks and digest not in state.work.marks:
+        state = state.with_marks(digest, **vars(marks))
+    # Undo takes a crop away, since it can be made again. An upload stays in the list.
+    start = before if arrival.crop else state
+    if arrival.page == "measure":
+        state = for_own_photo(state)
+    return history.recorded(start, place(state, arrival.page, arrival.slot, digest), step)
 
 
 def remove(state: State, digest: str) -> State:
@@ -76,6 +165,6 @@ def remove(state: State, digest: str) -> State:
         for slot, first in enumerate(first_state().work.pages[name].photos):
             state = place(state, name, slot, first) if page.photos[slot] == digest else state
     state = state.with_work(names=without(state.work.names), marks=without(state.work.marks))
-    by_photo = "files", "references", "histories", "undone", "view"
-    tables = {name: without(getattr(state, name)) for name in by_photo}
-    return replace(state, **tables)  # type: ignore[arg-type]
+    tabs = {name: replace(tab, view=without(tab.view)) for name, tab in state.tabs.items()}
+    state = replace(state, files=without(state.files), references=without(state.references), tabs=tabs)
+    return history.without_photo(state, digest)

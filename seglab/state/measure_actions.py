@@ -1,20 +1,19 @@
-"""The Measure page's own actions. `actions.py` registers them."""
+"""The Measure page's own actions."""
 
 import re
 from dataclasses import replace
 from typing import Any
 
 from segcore import InputError, Ruler, checks
-from segcore.files.plan import ANEW, FITTED
-from segcore.measuring.measurement import class_strokes
 from segcore.measuring.regions import UNITS
 from segcore.patches import CLASS_ROLES
-from seglab.state import library, samples
-from seglab.state.measuring import own_teachers, settings_of
-from seglab.state.state import File, State
+from segcore.work.marks import Point
+from segcore.work.methods import CLASSES, METHODS
+from seglab.state import fabric, library, samples
+from seglab.state.dispatch import action
+from seglab.state.measuring import settings_of, teachers
+from seglab.state.state import MAX_BATCH, Arrival, File, State
 
-MAX_BATCH = 1000
-Point = tuple[float, float]
 Shape = tuple[int, int]
 JOBS: dict[str, dict[str, Any]] = {
     "Disease severity": {"classes": ("Background", "Leaf", "Lesion"), "measured": (2,), "among": (1, 2)},
@@ -28,45 +27,51 @@ def _with(state: State, **changes: Any) -> State:
     return state.with_page("measure", settings=replace(settings_of(state), **changes))
 
 
+@action("the choice of job")
 def choose_job(state: State, value: str) -> State:
-    """Classes that have patches stay."""
-    job: dict[str, Any] = {
-        "answer": "percent",
-        "measured": (1,),
-        "among": (),
-        "reference_classes": {},
-    } | JOBS[value]
-    strokes = [class_strokes(state.marks(photo.digest).strokes) for photo in own_teachers(state)]
-    used = [CLASS_ROLES.index(stroke.role) for own in strokes for stroke in own]
-    saved = state.work.pages["measure"].models.get("classes")
-    last = max([*used, *getattr(saved, "taught", ()), 0])
-    return _with(
-        state,
-        **job | {"classes": job["classes"] + settings_of(state).classes[len(job["classes"]) : last + 1]},
-    )
+    """A new job starts clean: no patch or correction of the last one stays."""
+    job = {"answer": "percent", "measured": (1,), "among": (), "reference_classes": {}} | JOBS[value]
+    for digest, marks in state.work.marks.items():
+        regions = tuple(patch for patch in marks.measure_patches if patch.role == "region")
+        state = state.with_marks(digest, measure_patches=regions)
+    return _with(state.with_page("measure", models={}), **job).with_view("class", 0)
 
 
 def on_choosing(state: State, digest: str) -> State:
-    """A sample brings its own question, until the user has taught theirs."""
-    job = samples.job_of(digest)
-    state = state.with_view("batch teacher", "") if job else state
-    return choose_job(state, job) if job and not own_teachers(state) else state
+    """A sample brings its job and its patches, unless the user has taught something."""
+    is_untaught = len(teachers(state)) == len(library.teaching_samples(state))
+    if samples.job_of(digest) and is_untaught and CLASSES not in state.work.pages["measure"].models:
+        state = choose_job(state, samples.job_of(digest))
+        patches = state.marks(digest).measure_patches + samples.class_patches(digest)
+        return state.with_marks(digest, measure_patches=patches)
+    return library.for_own_photo(state)
 
 
+@action("taking a photo out of the teaching")
+def drop_teacher(state: State, photo: str) -> State:
+    return library.without_teacher(state.with_page("measure", models={}), photo)
+
+
+@action("the choice of method")
 def choose_method(state: State, value: str) -> State:
     """An exercise's method comes with its photo, unless the user has one of their own here."""
-    state, page = _with(state, method=value), FITTED.get(value) or ANEW.get(value, ("",))[0]
+    state, page = (
+        _with(state, method=value),
+        "" if value == CLASSES else METHODS.get(value, METHODS["kmeans"]).page,
+    )
     if page and state.work.pages["measure"].photo in samples.by_digest():
         return library.place(state, "measure", 0, state.work.pages[page].photo)
     return state
 
 
+@action("adding a class")
 def add_class(state: State) -> State:
     names = settings_of(state).classes
     state = _with(state, classes=(*names, f"Class {len(names) + 1}"))
     return state.with_view("class", len(names))
 
 
+@action("naming a class")
 def name_class(state: State, index: int, value: str) -> State:
     names = dict(enumerate(settings_of(state).classes))
     if index in names:
@@ -74,6 +79,7 @@ def name_class(state: State, index: int, value: str) -> State:
     return _with(state, classes=tuple(names.values()))
 
 
+@action("removing a class")
 def remove_class(state: State, index: int, name: str) -> State:
     """With its patches. The name tells a second click on one button from a click on the next class's."""
     old = settings_of(state)
@@ -91,18 +97,19 @@ def remove_class(state: State, index: int, name: str) -> State:
         reference_classes={label: moved[i] for label, i in old.reference_classes.items() if i in moved},
     )
     for digest in {*state.work.marks, state.work.pages["measure"].photo}:
-        kept = (s for s in state.marks(digest).strokes if s.role != CLASS_ROLES[index])
+        kept = (s for s in state.marks(digest).measure_patches if s.role != CLASS_ROLES[index])
         state = state.with_marks(
-            digest, strokes=tuple(replace(s, role=roles.get(s.role, s.role)) for s in kept)
+            digest, measure_patches=tuple(replace(s, role=roles.get(s.role, s.role)) for s in kept)
         )
-    histories = {key: each for key, each in state.histories.items() if not key.startswith("measure")}
-    return replace(state, histories=histories, redraws=state.redraws + 1)
+    return state
 
 
+@action("the change of a reference's label")
 def assign_label(state: State, name: str, value: int) -> State:
     return _with(state, reference_classes=settings_of(state).reference_classes | {name[:60]: value})
 
 
+@action()
 def add_files(state: State, to: str, value: tuple[File, ...]) -> State:
     files = getattr(state, checks.choice("to", to, ("batch", "batch_references"))) + value
     kept: dict[str, Any] = {to: tuple(sorted(files[:MAX_BATCH], key=lambda file: file.name))}
@@ -111,25 +118,30 @@ def add_files(state: State, to: str, value: tuple[File, ...]) -> State:
     return replace(state, **kept)
 
 
+@action()
 def empty_batch(state: State) -> State:
-    return replace(state.with_view("batch teacher", ""), batch=(), batch_references=())
+    return replace(state, batch=(), batch_references=())
 
 
-def lay_line(state: State, photo: str, line: tuple[Point, Point]) -> State:
+@action()
+def open_from_batch(state: State, file: str) -> State:
+    state = state.with_view("tab measure", "")
+    for each in state.batch:
+        if each.id == file:
+            state = library.expect(state, Arrival(each, "photo", "measure", 0, state.tab))
+    return state
+
+
+@action("the ruler")
+def lay_line(state: State, photo: str, window: fabric.Window, shape: dict) -> State:
     """The old length says nothing about the new line."""
-    return state.with_view(f"line {photo}", [*line[0], *line[1]]).with_marks(photo, ruler=None)
+    line = fabric.to_line(shape, window)
+    return state.with_marks(photo, line=line, ruler=None) if line else state
 
 
 def line_of(state: State, photo: str) -> tuple[Point, Point] | None:
-    if ruler := state.marks(photo).ruler:
-        return None if dpi_of(ruler) else (ruler.start, ruler.end)
-    ends: list[float] = state.viewing(f"line {photo}", [])
-    return ((ends[0], ends[1]), (ends[2], ends[3])) if len(ends) == 4 else None
-
-
-def dpi_of(ruler: Ruler | None) -> float | None:
-    """A DPI is kept as a ruler of one inch, which lies above the photo."""
-    return ruler.end[0] if ruler and ruler.start == (0, -1) else None
+    marks = state.marks(photo)
+    return (marks.ruler.start, marks.ruler.end) if marks.ruler and not marks.ruler.dpi else marks.line
 
 
 def unit_of(state: State, photo: str) -> str:
@@ -139,15 +151,16 @@ def unit_of(state: State, photo: str) -> str:
 
 def _with_ruler(state: State, photo: str, shape: Shape, ruler: Ruler | None) -> State:
     """It serves the photos that have none, unless it is a sample's."""
-    state = state.with_marks(photo, ruler=ruler)
+    state = state.with_marks(photo, ruler=ruler, **{"line": None} if ruler else {})
     is_shared = ruler and photo not in samples.by_digest()
     return _with(state, scale_photo=photo, scale_shape=shape, same_view=False) if is_shared else state
 
 
+@action("the ruler's length")
 def set_length(state: State, photo: str, shape: Shape, value: str) -> State:
     if (line := line_of(state, photo)) is None:
         return state
-    unit, blank = unit_of(state, photo), lay_line(state, photo, line)
+    unit, blank = unit_of(state, photo), state.with_marks(photo, line=line, ruler=None)
     try:
         ruler = Ruler(*line, parse_number(value), unit) if value.strip() else None
     except InputError as error:  # the old length must not stay in force behind a new, unreadable one
@@ -155,20 +168,22 @@ def set_length(state: State, photo: str, shape: Shape, value: str) -> State:
     return _with_ruler(blank.with_view("unit", unit), photo, shape, ruler)
 
 
+@action("the DPI")
 def set_dpi(state: State, photo: str, shape: Shape, value: str) -> State:
-    unit, blank = unit_of(state, photo), state.with_view(f"line {photo}", []).with_marks(photo, ruler=None)
+    unit, blank = unit_of(state, photo), state.with_marks(photo, line=None, ruler=None)
     try:
         dpi = value.strip() and checks.number("The DPI", parse_number(value), 1, 1e7)
     except InputError as error:
         return blank.with_notice(str(error))
-    return _with_ruler(blank, photo, shape, Ruler((0, -1), (dpi, -1), UNITS[unit], unit) if dpi else None)
+    return _with_ruler(blank, photo, shape, Ruler.of_dpi(dpi, unit) if dpi else None)
 
 
+@action("the change of unit")
 def set_unit(state: State, photo: str, value: str) -> State:
     ruler = state.marks(photo).ruler
     state = state.with_view("unit", checks.choice("unit", value, UNITS))
     if ruler:
-        ruler = replace(ruler, unit=value, length=UNITS[value] if dpi_of(ruler) else ruler.length)
+        ruler = replace(ruler, unit=value, length=UNITS[value] if ruler.dpi else ruler.length)
     return state.with_marks(photo, ruler=ruler)
 
 
@@ -180,9 +195,3 @@ def parse_number(text: str) -> float:
         return float(text.replace(",", "."))
     except ValueError:
         raise InputError(f"{text!r} is not a number. Type just the number, such as 2.5.") from None
-
-
-HANDLERS = (
-    *(choose_job, choose_method, add_class, name_class, remove_class, assign_label),
-    *(add_files, empty_batch, set_length, set_dpi, set_unit),
-)

@@ -3,119 +3,107 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import cast
 
 from segcore import Classes, InputError, MeasureSettings, Model, Photo, Work
-from segcore.classes.teaching import Lesson, teach
-from segcore.files.plan import ANEW, FITTED, Plan
-from segcore.measuring.measurement import Measurement, class_marks, class_strokes
-from segcore.patches import CLASS_ROLES
+from segcore.classes.teaching import Example, teach
+from segcore.measuring.measurement import Measurement, class_marks, class_patches
+from segcore.work.measurer import Measurer
+from segcore.work.methods import CLASSES, METHODS, run_anew
 from seglab.runtime import cache
-from seglab.state import results, samples
-from seglab.state.photos import Source
-from seglab.state.session import Session
+from seglab.state import results
+from seglab.state.originals import Original
+from seglab.state.session import AnySession, MeasureSession, Session
 from seglab.state.state import State
 
 BYTES_PER_PIXEL = {False: 6, True: 11}  # without and with objects
 
 
 def settings_of(state: State) -> MeasureSettings:
-    return cast(MeasureSettings, state.work.pages["measure"].settings)
+    return state.work.pages["measure"].settings
 
 
-def own_teachers(state: State) -> list[Source]:
-    return [photo for photo in state.own_photos() if class_strokes(state.marks(photo.digest).strokes)]
+def teachers(state: State) -> list[Original]:
+    """Every photo that has patches of a class, and no other. The page lists them."""
+    marked = state.work.marks.items()
+    return [state.original(digest) for digest, marks in marked if class_patches(marks.measure_patches)]
 
 
-def teachers(state: State, shown: str = "") -> list[Source]:
-    """The user's photos with patches. A sample teaches only alone: for itself, or while there are none."""
-    sample = samples.by_digest().get(_teaching_photo(state))
-    own = own_teachers(state)
-    if sample and class_strokes(state.marks(sample.digest).strokes) and (shown == sample.digest or not own):
-        return [sample]
-    return own
-
-
-def _teaching_photo(state: State) -> str:
-    photo = state.work.pages["measure"].photo
-    return photo if photo in samples.by_digest() else state.viewing("batch teacher", "")
-
-
-def with_teacher_kept(state: State) -> State:
-    """A sample goes on teaching the batch while one of the batch's photos takes its place."""
-    return state.with_view("batch teacher", _teaching_photo(state))
-
-
-def _taught(state: State, shown: str) -> Classes:
-    sources, saved = teachers(state, shown), state.work.pages["measure"].models.get("classes")
-    at_hand = [source for source in sources if source.file]
-    if isinstance(saved, Classes) and (at_hand != sources or not sources):
+def _taught(state: State) -> Classes:
+    originals, saved = teachers(state), state.work.pages["measure"].models.get(CLASSES)
+    if isinstance(saved, Classes) and not (originals and all(each.file for each in originals)):
         return saved
-    roles = CLASS_ROLES[: len(settings_of(state).classes)]
-    patches = {
-        each: tuple(s for s in state.marks(each.digest).strokes if s.role in roles) for each in at_hand
-    }
+    patches = {each: class_patches(state.marks(each.digest).measure_patches) for each in originals}
 
-    def lesson(source: Source) -> Lesson:
-        def learn() -> Lesson:
-            with source.briefly() as photo:
-                return Lesson.of(photo, class_marks(patches[source], photo.shape))
+    def example(original: Original) -> Example:
+        def learn() -> Example:
+            with original.briefly() as photo:
+                return Example.of(photo, class_marks(patches[original], photo.shape))
 
-        return cache.remember(("lesson", source.key, patches[source]), learn)
+        return cache.remember(("example", original.key, patches[original]), learn)
 
-    key = "classes", [(source.key, own) for source, own in patches.items()]
-    return cache.remember(key, lambda: teach([lesson(source) for source in at_hand if patches[source]]))
+    key = "classes", [(original.key, own) for original, own in patches.items()]
+    return cache.remember(key, lambda: teach([example(original) for original in originals]))
 
 
-def _borrowed(state: State, method: str) -> Model | Classes:
-    """From the exercise page's photo, or else as opened work has it."""
-    exercise = Session(state, FITTED[method])
+def lender(state: State) -> AnySession:
+    """The exercise whose colors the chosen method carries to other photos."""
+    return Session(state, METHODS[settings_of(state).method].page).handed_in()
+
+
+def _borrowed(state: State) -> Model | Classes | None:
+    """From the exercise's photo, or if that is missing, as opened work has it."""
+    exercise, name = lender(state), settings_of(state).method
+    saved = exercise.page.models | state.work.pages["measure"].models
+    if exercise.original.file is None and name in saved:
+        return saved[name]
     try:
-        return exercise.result(method).model
+        return exercise.chosen(name).fitted
     except InputError as error:
-        for page in (state.work.pages["measure"], exercise.page):
-            if method in page.models:
-                return page.models[method]
         raise InputError(f"On the exercise's page: {error}") from error
 
 
-def fitted_work(state: State, shown: str = "") -> Work:
-    """The work with the model that its chosen method has now."""
-    if (method := settings_of(state).method) not in ANEW:
-        model = _taught(state, shown) if method == "classes" else _borrowed(state, method)
-        state = state.with_page("measure", models={method: model})
-    opening = {digest: state.marks(digest) for digest in samples.by_digest()}
-    return replace(state.work, marks=opening | state.work.marks)
+def fitted_work(state: State) -> Work:
+    """The work on its Measure page, with the model that its chosen method has now."""
+    if not run_anew(name := settings_of(state).method):
+        state = state.with_page(
+            "measure", models={name: _taught(state) if name == CLASSES else _borrowed(state)}
+        )
+    photo = state.work.pages["measure"].photo
+    return replace(state.work, page="measure", marks=state.work.marks | {photo: state.marks(photo)})
 
 
 def models(state: State) -> dict[str, Model | Classes]:
     """For saved work."""
     with suppress(InputError):
-        return state.work.pages["measure"].models | fitted_work(state).pages["measure"].models
+        return fitted_work(state).pages["measure"].models
     return {}
 
 
 @contextmanager
-def measuring(source: Source, plan: Plan, with_objects: bool = True) -> Iterator[tuple[Photo, Measurement]]:
+def measuring(
+    original: Original, measurer: Measurer, with_objects: bool = True
+) -> Iterator[tuple[Photo, Measurement]]:
     """A turn with the full-size photo."""
-    if isinstance(plan.way, Classes):
-        with source.full_size("Measuring", BYTES_PER_PIXEL[with_objects]) as photo:
-            yield photo, plan.measure(photo, *plan.classify(photo), with_objects)
+    room = BYTES_PER_PIXEL[with_objects]
+    if isinstance(measurer.classifier, Classes):
+        with original.full_size("Measuring", room) as photo:
+            yield photo, measurer.measure(photo, *measurer.classify(photo), with_objects)
     else:
-        with results.masked(source, plan.way, "Measuring", BYTES_PER_PIXEL[with_objects]) as (photo, mask):
-            yield photo, plan.measure(photo, mask.view("uint8"), None, with_objects)
+        with results.masked(original, measurer.classifier, "Measuring", room) as (photo, mask):
+            yield photo, measurer.measure(photo, mask.view("uint8"), None, with_objects)
 
 
-def measured(session: Session, with_objects: bool = True) -> tuple[Plan, Measurement]:
+def measured(session: MeasureSession, with_objects: bool = True) -> tuple[Measurer, Measurement]:
     """Of the shown photo."""
-    source = session.source
-    plan = Plan.of(fitted_work(session.state, source.key), source.key)
+    original = session.original
+    measurer = Measurer.of(fitted_work(session.state), original.digest)
 
     def compute() -> Measurement:
-        with measuring(source, plan, with_objects) as (_, result):
+        with measuring(original, measurer, with_objects) as (_, result):
             return result
 
-    settings, marks = plan.settings, plan.marks
-    key = source.key, plan.way, marks.strokes, marks.min_area, settings.measured, settings.parts_objects
-    whole = cache.find(("measurement", key, True))
-    return plan, whole or cache.remember(("measurement", key, with_objects), compute)
+    settings, marks = measurer.settings, measurer.marks
+    key = original.key, measurer.classifier, marks.measure_patches, marks.min_area
+    whole = cache.find(("measurement", key, settings.measured, settings.parts_objects, True))
+    parts = "measurement", key, settings.measured, settings.parts_objects, with_objects
+    return measurer, whole or cache.remember(parts, compute)

@@ -6,19 +6,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 import segcore
 from segcore import ColorTable, Model, Photo, Solutions, Verdict
 from segcore.colors import SLAB
-from segcore.kmeans.suggestion import SEEN_SIDE
-from segcore.methods import Chromaticity, Clustering, Method, SkinClusters
+from segcore.kmeans.runs import Clustering
+from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
+from segcore.model import F_co
 from segcore.photo import fit_within, resample
 from segcore.threads import in_threads, slices
+from segcore.work.marks import SkinChoice
+from segcore.work.methods import ColorMethod, Colors, Method, SkinClusters
 from seglab.runtime import cache, queues, status
-from seglab.state.photos import PREVIEW_SIDE, Source
+from seglab.state.originals import PREVIEW_SIDE, Original
+
+M_co = TypeVar("M_co", bound=Method, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,42 +75,65 @@ class Votes:
         return float(self.pixels[:, -1].sum() / self.pixels.sum())
 
 
+class _ColorsOf(Colors):
+    """Answers from the caches, and touches the full-size photo only for new patches."""
+
+    def __init__(self, original: Original) -> None:
+        self._original = original
+
+    def under(self, patches: tuple[segcore.Patch, ...]) -> ColorTable:
+        def count() -> ColorTable:
+            with self._original.briefly() as photo:
+                return Colors(photo).under(patches)
+
+        return cache.remember(("patch colors", self._original.key, patches), count)
+
+    def solutions(self, clustering: Clustering) -> Solutions:
+        return runs(self._original, clustering).solutions
+
+    def small(self) -> Photo:
+        return self._original.preview.photo
+
+    def skin_sample(self) -> SkinSample:
+        return self._original.skin_sample
+
+
+class _ColorsOnly(Colors):
+    """Of a photo that may leave the memory while its colors are clustered."""
+
+    def __init__(self, photo: Photo) -> None:
+        super().__init__(photo.sampled(SEEN_SIDE))
+        self.table = photo.table
+
+    def solutions(self, clustering: Clustering) -> Solutions:
+        return _cluster(self.table, clustering).solutions
+
+
 @dataclass(frozen=True)
-class Result:
-    source: Source
-    method: Method
+class Result(Generic[M_co]):
+    original: Original
+    method: M_co
 
     @property
     def title(self) -> str:
-        return self.method.title
+        return self.method.label
 
     @property
     def key(self) -> object:
-        return self.source.key, self.method
+        return self.original.key, self.method
 
     @property
-    def model(self) -> Any:
-        """The `Model` of a method that is known to have one."""
-        return self.fitted
+    def colors(self) -> Colors:
+        return _ColorsOf(self.original)
 
     @property
-    def fitted(self) -> Model | None:
+    def model(self: "Result[ColorMethod[F_co]]") -> Model[F_co]:
+        return cache.remember(("model", self.key), lambda: self.method.fit(self.colors))
+
+    @property
+    def fitted(self) -> Model[Any] | None:
         """None if the method goes by more than color."""
-        method, source = self.method, self.source
-        if isinstance(method, SkinClusters):
-            solutions = runs(source, method.clustering).solutions
-            return method.model(solutions, partial(suggested_skin, source, method.clustering))
-        if not isinstance(method, Chromaticity):
-            return None
-
-        def patch_colors() -> ColorTable:
-            with source.briefly() as photo:
-                return method.patch_colors(photo)
-
-        table_key = "patch colors", source.key, method.patches
-        return cache.remember(
-            ("model", self.key), lambda: method.model(cache.remember(table_key, patch_colors))
-        )
+        return Result(self.original, self.method).model if isinstance(self.method, ColorMethod) else None
 
     @property
     def small(self) -> SmallMask:
@@ -113,21 +141,21 @@ class Result:
 
     def _small(self) -> SmallMask:
         if (model := self.fitted) is None:
-            with masked(self.source, self.method, f"{self.title}: finding the mask") as (photo, mask):
+            with masked(self.original, self.method, f"{self.title}: finding the mask") as (photo, mask):
                 return SmallMask.sampled(photo, mask)
         if isinstance(self.method, SkinClusters):
-            counted = votes(self.source, self.method.clustering)
+            counted = votes(self.original, self.method.clustering)
             cells = counted.by_verdict.is_skin(model.skin, model.threshold)
-            mask = self.source.preview.photo.paint(counted.preview.is_skin(model.skin, model.threshold))
+            mask = self.original.preview.photo.paint(counted.preview.is_skin(model.skin, model.threshold))
             return SmallMask.of(mask, float(counted.pixels[cells].sum() / counted.pixels.sum()))
-        preview = self.source.preview
+        preview = self.original.preview
         share = preview.table.share(preview.table.map(model.selects))
         return SmallMask.of(model.mask(preview.photo), share)
 
     @contextmanager
     def full_size(self, doing: str, bytes_per_pixel: int = 4) -> Iterator[tuple[Photo, np.ndarray]]:
         model = self.fitted
-        with masked(self.source, model or self.method, doing, bytes_per_pixel) as both:
+        with masked(self.original, model or self.method, doing, bytes_per_pixel) as both:
             if model is None:  # later, the small mask would need this photo decoded again
                 cache.remember(("small mask", self.key), partial(SmallMask.sampled, *both))
             yield both
@@ -135,36 +163,34 @@ class Result:
 
 @contextmanager
 def masked(
-    source: Source,
-    way: Method | Model,
+    original: Original,
+    classifier: Method | Model,
     doing: str,
     bytes_per_pixel: int = 4,
     alter: Callable[[Photo], Photo] = lambda photo: photo,
 ) -> Iterator[tuple[Photo, np.ndarray]]:
     """A turn with the full-size photo and its mask. Long work on its colors is done outside that turn."""
-    with source.full_size(doing, bytes_per_pixel) as photo:
+    with original.full_size(doing, bytes_per_pixel) as photo:
         photo = alter(photo)
-        if not (repeats := repeats_of(way)) or not queues.is_long(len(photo.table), repeats):
-            yield photo, way.mask(photo)
+        if not (repeats := repeats_of(classifier)) or not queues.is_long(len(photo.table), repeats):
+            yield photo, classifier.mask(photo)
             return
-        table, small = photo.table, photo.sampled(SEEN_SIDE)
+        colors = _ColorsOnly(photo)
     del photo
-    model = way
-    if isinstance(way, SkinClusters):
-        solutions = _cluster(table, way.clustering).solutions
-        model = way.model(solutions, partial(solutions.suggest_skin, small))
+    model = classifier.fit(colors) if isinstance(classifier, ColorMethod) else classifier
     assert isinstance(model, Model)
-    selected = for_each_color(table, model.selects, repeats_of(model))
-    with source.full_size(doing, bytes_per_pixel) as photo:
+    selected = for_each_color(colors.table, model.selects, repeats_of(model))
+    with original.full_size(doing, bytes_per_pixel) as photo:
         photo = alter(photo)
         yield photo, photo.paint(selected)
 
 
-def repeats_of(way: Method | Model) -> int:
+def repeats_of(classifier: Method | Model) -> int:
     """How many distances to centroids each color costs."""
-    if isinstance(way, SkinClusters):
-        return way.clustering.k * way.clustering.runs
-    fitted = way.fitted if isinstance(way, Model) else None
+    if isinstance(classifier, SkinClusters):
+        chosen_on = [classifier.skin.clustering] if isinstance(classifier.skin, SkinChoice) else []
+        return max(each.k * each.runs for each in (classifier.clustering, *chosen_on))
+    fitted = classifier.fitted if isinstance(classifier, Model) else None
     return fitted.k * len(fitted) if isinstance(fitted, Solutions) else 0
 
 
@@ -186,36 +212,29 @@ def _cluster(table: ColorTable, clustering: Clustering) -> segcore.Runs:
         return clustering.run(table, progress)
 
 
-def runs(source: Source, clustering: Clustering) -> segcore.Runs:
+def runs(original: Original, clustering: Clustering) -> segcore.Runs:
     return cache.remember(
-        ("runs", source.key, clustering), lambda: _cluster(source.preview.table, clustering)
+        ("runs", original.key, clustering), lambda: _cluster(original.preview.table, clustering)
     )
 
 
-def suggested_skin(source: Source, clustering: Clustering) -> tuple[int, ...]:
-    return cache.remember(
-        ("suggested skin", source.key, clustering),
-        lambda: source.skin_sample.best_clusters(runs(source, clustering).solutions.votes),
-    )
-
-
-def votes(source: Source, clustering: Clustering) -> Votes:
+def votes(original: Original, clustering: Clustering) -> Votes:
     def count() -> Votes:
-        solutions, preview = runs(source, clustering).solutions, source.preview
+        solutions, preview = runs(original, clustering).solutions, original.preview
         queue = queues.color_work(len(preview.table), solutions.k * len(solutions))
         with queue.turn(), status.working(f"Counting the votes for k = {solutions.k}") as progress:
             shares, pixels = solutions.census(preview.table, progress=progress)
             counts = preview.photo.table.map(solutions.votes)
         return Votes(preview.photo, counts, Verdict.of(counts, solutions.runs), shares, pixels)
 
-    return cache.remember(("votes", source.key, clustering), count)
+    return cache.remember(("votes", original.key, clustering), count)
 
 
-def color_at(source: Source, row: int, column: int) -> np.ndarray:
+def color_at(original: Original, row: int, column: int) -> np.ndarray:
     def read() -> np.ndarray:
-        with source.briefly() as photo:
+        with original.briefly() as photo:
             return photo.color_at(row, column)
 
-    if (color := source.preview.sampled_color(row, column)) is not None:
+    if (color := original.preview.sampled_color(row, column)) is not None:
         return color
-    return cache.remember(("color", source.key, row, column), read)
+    return cache.remember(("color", original.key, row, column), read)

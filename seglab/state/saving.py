@@ -1,144 +1,99 @@
-"""Between a visitor's state and a file of saved work."""
+"""Between a state and a file of saved work."""
 
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-from segcore import Classes, InputError, Marks, Model, Page, Work
-from seglab.state import library, samples
-from seglab.state.measuring import own_teachers
-from seglab.state.state import State, first_state
-
-# A file sets the marks of the pages that it holds. Of the shared marks, it sets only those that it has.
-PAGE_MARKS = {
-    "chromaticity": ("patches", "log10_threshold", "count_threshold"),
-    "kmeans": ("skin", "corrections"),
-    "measure": ("strokes",),
-}
-SHARED_MARKS = ("ruler", "pixel", "min_area")
-ONE_LINE_TEXTS = ("name", "title", "date")
-MAX_REPLACED = 20
+import segcore
+from segcore import Classes, InputError, Model, Work
+from segcore.io.stripping import stripped
+from segcore.work.methods import METHODS, ColorMethod, methods_of
+from seglab.runtime.files import store
+from seglab.state import library, measuring, samples
+from seglab.state.originals import Original, make_room
+from seglab.state.session import AnySession, Session
+from seglab.state.state import SLOTS, Held, State, Tab, first_state
 
 
-def used_pages(state: State) -> list[str]:
-    def is_used(page: str) -> bool:
-        return state.work.pages[page] != first_state().work.pages[page] or any(
-            getattr(marks, name) != getattr(samples.opening_marks(digest), name)
-            for digest, marks in state.work.marks.items()
-            for name in PAGE_MARKS[page]
-        )
+class _Copies(Mapping[str, bytes]):
+    """The photos' files without their metadata, made one at a time as they are written."""
 
-    return list(filter(is_used, state.work.pages))
+    def __init__(self, originals: list[Original]) -> None:
+        self._originals = {original.digest: original for original in originals}
+
+    def __getitem__(self, digest: str) -> bytes:
+        original = self._originals[digest]
+        with original.open() as file:
+            make_room(3 * file.seek(0, 2))
+            file.seek(0)
+            if copy := stripped(file.read()):
+                return copy
+        return original.png()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._originals)
+
+    def __len__(self) -> int:
+        return len(self._originals)
 
 
-def saved(state: State, page: str, models: Mapping[str, dict[str, Model | Classes]]) -> Work:
-    """Pages that were never used are left out, so that opening the file does not reset them."""
-    kept = {name: each for name, each in state.work.pages.items() if name in (page, *used_pages(state))}
-    pages = {name: replace(each, models=models.get(name) or each.models) for name, each in kept.items()}
-    shown = {digest: state.marks(digest) for each in pages.values() for digest in each.photos}
-    names = {digest: each.name for digest in shown if (each := state.source(digest)).title} | state.work.names
-    return Work(page, pages, names, state.work.marks | shown)
+def saved(state: State, page: str) -> tuple[Work, list[str]]:
+    """The work with its photos, and the names of any that cannot be had. Unused pages are left out."""
+    names = [name for name in state.work.pages if name in (page, *library.used_pages(state))]
+    shown = {digest: state.marks(digest) for name in names for digest in state.work.pages[name].photos}
+    marks, at_hand, missing = state.work.marks | shown, [], []
+    originals = [state.original(digest) for digest in state.work.names | marks]
+    for original in originals:
+        try:
+            original.open().close()
+            at_hand.append(original)
+        except InputError:
+            missing.append(original)
+    lost = {original.digest for original in missing}
+    state = replace(state, files={digest: held for digest, held in state.files.items() if digest not in lost})
+    pages = {name: replace(state.work.pages[name], models=_models(Session(state, name))) for name in names}
+    file_names = {each.digest: each.name for each in originals if each.title} | state.work.names
+    work = Work(page, pages, file_names, marks, state.work.title, _Copies(at_hand))
+    return work, [original.label for original in missing]
 
 
-def opened(state: State, work: Work, file_name: str) -> State:
-    """Add saved work to the state. What that replaces is kept, for `switch_back`."""
-    present, first = state.work, first_state().work
-    pages, names = dict(present.pages), dict(present.names)
+def _models(session: AnySession) -> dict[str, Model | Classes]:
+    """Those that the page shows now. Where its photo is missing, those that it was opened with."""
+    if session.name == "measure":
+        return measuring.models(session.state)
+    if session.original.file is None:
+        as_opened = session.handed_in().with_page(alteration=session.page.alteration)
+        return session.page.models if session.page == as_opened.page else {}
+    found: dict[str, Model | Classes] = {}
+    for name in methods_of(session.name):
+        if issubclass(method := METHODS[name], ColorMethod):
+            with suppress(InputError):
+                found[name] = session.result(method).model
+    return found
+
+
+def opened(work: Work, file_name: str, beside: State) -> State:
+    """A state of its own. A file from before format 4 has no photos, and takes those that `beside` has."""
+    pages = dict(first_state().work.pages)
     for name, page in work.pages.items():
-        slots = len(first.pages[name].photos)
+        slots = SLOTS[name]
         photos = (page.photos if page.shown < slots else page.photos[page.shown :])[:slots]
-        pages[name] = replace(
-            page,
-            photos=photos + present.pages[name].photos[len(photos) :],
-            shown=page.shown if page.shown < slots else 0,
-            **_writing(page, present.pages[name]),
-        )
-    for digest, name in work.names.items():
-        if digest not in names and digest not in samples.by_digest():
+        photos += pages[name].photos[len(photos) :]
+        pages[name] = replace(page, photos=photos, shown=page.shown if page.shown < slots else 0)
+    names: dict[str, str] = {}
+    for digest, name in (beside.work.names | work.names).items():
+        if digest not in samples.by_digest() and (digest in work.names or digest in work.marks):
             names[digest] = library.distinct_name(name, names.values())
-    marks = {
-        digest: _merged(
-            state.marks(digest), each, work, [name for name in SHARED_MARKS if getattr(each, name)]
-        )
-        for digest, each in work.marks.items()
-    }
-    if "measure" in work.pages:  # other photos' patches would teach along with the file's
-        others = (photo.digest for photo in own_teachers(state) if photo.digest not in marks)
-        marks |= {digest: replace(state.marks(digest), strokes=()) for digest in others}
-
-    before = {digest: state.marks(digest) for digest in marks if library.knows(state, digest)}
-    loses_marks = any(
-        getattr(old, name) not in (getattr(marks[digest], name), getattr(samples.opening_marks(digest), name))
-        for digest, old in before.items()
-        for name in vars(old)
-    )
-    loses_settings = any(
-        getattr(present.pages[name], part) not in (getattr(page, part), getattr(first.pages[name], part))
-        for name, page in pages.items()
-        for part in ("settings", "alteration")
-    )
-    if loses_marks or loses_settings:
-        if len(state.replaced) >= MAX_REPLACED:
-            raise InputError(f"Close the message about the {MAX_REPLACED} files before it, and try again.")
-        state = replace(state, replaced=(*state.replaced, _part(state, work, before)))
-    state = _adopt(state, replace(present, pages=pages, names=names, marks=present.marks | marks))
-    return state.with_notice(f"Opened {file_name}.", "info")
-
-
-def switch_back(state: State) -> State:
-    """What was replaced last comes back. What gives way goes to the end of the line, so nothing is lost."""
-    if not state.replaced:
-        return state
-    *others, earlier = state.replaced
-    present = state.work
-    pages = {
-        name: replace(page, notes=now.notes, texts=now.texts, pins=now.pins)
-        for name, page in earlier.pages.items()
-        for now in [present.pages[name]]
-    }
-    marks = {
-        digest: _merged(state.marks(digest), each, earlier, SHARED_MARKS)
-        for digest, each in earlier.marks.items()
-    }
-    work = Work(present.page, present.pages | pages, earlier.names | present.names, present.marks | marks)
-    return replace(_adopt(state, work), replaced=(_part(state, earlier, marks), *others))
-
-
-def _part(state: State, like: Work, digests: Iterable[str]) -> Work:
-    """The pages that `like` has, less their writing, which is never replaced, and these photos' marks."""
-    pages = {name: replace(state.work.pages[name], notes="", texts={}, pins=()) for name in like.pages}
-    return Work(like.page, pages, state.work.names, {digest: state.marks(digest) for digest in digests})
-
-
-def _adopt(state: State, work: Work) -> State:
-    after = replace(state, work=work, redraws=state.redraws + 1)
-    for digest in work.marks:
-        for page in ("chromaticity", "measure"):
-            after = after.with_undo_for(state, page, digest)
-    return after
-
-
-def _merged(present: Marks, given: Marks, work: Work, shared: Iterable[str]) -> Marks:
-    names = [*(name for page in work.pages for name in PAGE_MARKS[page]), *shared]
-    return replace(present, **{name: getattr(given, name) for name in names})
-
-
-def _writing(page: Page, other: Page) -> dict[str, Any]:
-    """The notes, answers and pins of both."""
-    texts = {
-        name: _joined(
-            page.texts.get(name, ""), other.texts.get(name, ""), " / " if name in ONE_LINE_TEXTS else "\n\n"
-        )
-        for name in page.texts | other.texts
-    }
-    pins = {pin.id: pin for pin in page.pins}
-    for pin in other.pins:
-        pins[pin.id] = replace(
-            pins.get(pin.id, pin), caption=_joined(pins.get(pin.id, pin).caption, pin.caption)
-        )
-    return {"notes": _joined(page.notes, other.notes), "texts": texts, "pins": tuple(pins.values())}
-
-
-def _joined(notes: str, present: str, between: str = "\n\n") -> str:
-    """What the user has typed here is never thrown away."""
-    return notes if present in notes else present if notes in present else notes + between + present
+    state = State(Work(work.page, pages, names, work.marks, work.title), origin=file_name[-255:])
+    if "measure" not in work.pages or not work.files:
+        state = library.with_teaching_settled(state, pages["measure"].photo)
+    files = {}
+    for digest in (photo.digest for photo in state.own_photos()):
+        if digest in work.files:
+            store.put(file := secrets.token_hex(16), data := work.files[digest])
+            files[digest] = Held(file, segcore.file_digest(data))
+        elif digest in beside.files:
+            files[digest] = beside.files[digest]
+    state = replace(state, files=files, tabs={"": Tab(go_to=work.page)})
+    return state.with_notice(f"Opened {file_name}. Your other work is under Works.", "info")

@@ -1,80 +1,89 @@
 """A state as one page sees it. Views read only this, so the screen and a download cannot disagree."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
-from segcore import Classes, InputError, Marks, Model, Page
-from segcore.files.work import Pin
-from segcore.methods import Clustering
+from segcore import ChromaticitySettings, KMeansSettings, Marks, MeasureSettings, Page, Patch, checks
+from segcore.work.document import Pin, S
+from segcore.work.methods import METHODS, Method, methods_of
+from segcore.work.settings import Alteration
 from seglab.state.fabric import Window
-from seglab.state.photos import Source
+from seglab.state.originals import Original
 from seglab.state.results import Result
-from seglab.state.state import State
+from seglab.state.state import State, drawn_on
+
+M = TypeVar("M", bound=Method)
 
 
 @dataclass(frozen=True)
-class Session:
+class Session(Generic[S]):
     state: State
     name: str  # the page's
     is_narrow: bool = False  # the screen, such as a phone's
 
     @property
-    def page(self) -> Page:
+    def page(self) -> Page[S]:
         return self.state.work.pages[self.name]
 
     @property
-    def settings(self) -> Any:
+    def settings(self) -> S:
         return self.page.settings
 
     @property
     def window(self) -> Window:
         given: list[float] = self.state.viewing(f"window {self.page.photo}", [])
-        return Window(*given) if len(given) == 4 else Window.whole(self.source.preview.shape)
+        return Window(*given) if len(given) == 4 else Window.whole(self.original.preview.shape)
 
     @property
-    def sources(self) -> list[Source]:
-        return [self.state.source(digest) for digest in self.page.photos]
+    def originals(self) -> list[Original]:
+        return [self.state.original(digest) for digest in self.page.photos]
 
     @property
-    def source(self) -> Source:
-        return self.sources[self.page.shown]
+    def original(self) -> Original:
+        return self.originals[self.page.shown]
 
     @property
     def photo_names(self) -> str:
-        return " and ".join(f"{each.label} (photo {number})" for number, each in enumerate(self.sources, 1))
+        return " and ".join(f"{each.label} (photo {number})" for number, each in enumerate(self.originals, 1))
 
     @property
     def marks(self) -> Marks:
         return self.state.marks(self.page.photo)
 
-    def result(self, method: str = "", source: Source | None = None) -> Result:
-        """By default of the chosen method on the shown photo. Raises `InputError` if there is none yet."""
-        source = source or self.source
-        return Result(source, self.settings.method_for(self.state.marks(source.key), method))
+    @property
+    def drawn(self) -> tuple[Patch, ...]:
+        """The patches on this page's canvas."""
+        return getattr(self.marks, drawn_on(self.name))
 
-    def skin(self, k: int, source: Source | None = None) -> Result:
-        source = source or self.source
-        return Result(source, self.settings.skin_clusters(self.state.marks(source.key), k))
+    def result(self, method: type[M], original: Original | None = None) -> Result[M]:
+        """By default on the shown photo. Raises `InputError` if there is none yet."""
+        original = original or self.original
+        _ = original.key  # a missing photo comes before missing patches
+        return Result(original, method.of(self.settings, self.state.marks(original.digest)))
 
-    def clustering(self, k: int) -> Clustering:
-        return self.settings.skin_clusters(self.marks, k).clustering
+    def chosen(self, name: str = "") -> Result[Method]:
+        """Of the method with this id, or else of the one that is handed in."""
+        return self.result(
+            METHODS[checks.choice("method", name or self.settings.method, methods_of(self.name))]
+        )
 
-    def models(self) -> dict[str, Model | Classes]:
-        """Those that the shown photo gives, by method."""
-        found: dict[str, Model | Classes] = {}
-        for name in self.settings.METHODS:
-            with suppress(InputError):
-                if model := self.result(name).fitted:
-                    found[name] = model
-        return found
+    def with_page(self, **changes: Any) -> "Session[S]":
+        return replace(self, state=self.state.with_page(self.name, **changes))
 
-    def at(self, pin: Pin) -> "Session":
+    def with_settings(self, **changes: Any) -> "Session[S]":
+        return replace(self, state=self.state.with_settings(self.name, **changes))
+
+    def at(self, pin: Pin) -> "Session[S]":
         """The session as it was when this was pinned."""
         parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown", "alteration")}
-        return Session(
-            self.state.with_page(self.name, **parts, pins=()).with_work(marks=pin.marks), self.name
-        )
+        return Session(self.with_page(**parts, pins=()).state.with_work(marks=pin.marks), self.name)
+
+    def handed_in(self) -> "Session[S]":
+        """By Hand in's own choices, whatever was looked at last."""
+        session, settings = self.with_page(alteration=Alteration()), self.settings
+        if isinstance(settings, KMeansSettings):
+            return session.with_settings(k=settings.hand_in_k).with_page(shown=settings.hand_in_photo)
+        return session
 
     def act(self, do: str, **details: object) -> dict[str, object]:
         """An action on this page, for a control to send."""
@@ -85,3 +94,9 @@ class Session:
 
     def act_on_photo(self, do: str, **details: object) -> dict[str, object]:
         return self.act(do, photo=self.page.photo, **details)
+
+
+AnySession = Session[Any]
+ChromaticitySession = Session[ChromaticitySettings]
+KMeansSession = Session[KMeansSettings]
+MeasureSession = Session[MeasureSettings]

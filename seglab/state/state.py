@@ -1,6 +1,6 @@
-"""The one value that holds everything of a visitor's. Their browser stores it, and actions make the next."""
+"""The one value that holds a work with all that goes with it. A browser stores it; actions make the next."""
 
-import json
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar
@@ -12,19 +12,29 @@ from segcore import (
     Marks,
     MeasureSettings,
     Page,
-    Patch,
     Work,
+    checks,
 )
-from segcore.best.corrections import Correction
-from segcore.files import documents
+from segcore.work.settings import Settings
 from seglab.state import samples
-from seglab.state.photos import Source
+from seglab.state.changes import Change
+from seglab.state.originals import Original
 
 T = TypeVar("T")
 
-VERSION = 3  # of what the browser stores: this value, and the actions that wait to be applied to it
-UNDO_STEPS = 100
+MAX_WAITING = 50  # uploads, and downloads
+MAX_BATCH = 1000
+MAX_STEPS = 100
+MAX_TABS = 12
+MAX_VIEW = 2000
 MAX_NOTICES = 4
+
+
+def secret(name: str, value: object) -> str:
+    """The id of a work, a tab or a file is all that lets a request in, so it must be too long to guess."""
+    if not isinstance(value, str) or not re.fullmatch("[0-9a-f]{32}", value):
+        raise InputError(f"{name} must be 32 hexadecimal digits, got {checks.describe(value)}.")
+    return value
 
 
 @dataclass(frozen=True)
@@ -35,47 +45,57 @@ class File:
     name: str
     size: int
 
+    def __post_init__(self) -> None:
+        secret("A file's id", self.id)
+
+
+@dataclass(frozen=True)
+class Reference(File):
+    """A reference mask, with what the user says that its labels stand for."""
+
+    roles: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Held:
+    """A photo's file. Its digest differs from the photo's own if it is the copy from saved work."""
+
+    id: str
+    digest: str
+
+    def __post_init__(self) -> None:
+        secret("A file's id", self.id)
+
+
+@dataclass(frozen=True)
+class Crop:
+    photo: str
+    box: tuple[float, float, float, float]  # left, top, width and height
+
 
 @dataclass(frozen=True)
 class Arrival:
-    """A file that the server has yet to read, and where it is meant to go."""
+    """A file that the server has yet to read or to cut out, and where it is meant to go."""
 
     file: File
     purpose: str  # "photo" or "work"
     page: str
     slot: int | None  # None once the user has chosen something else for that place
+    tab: str
+    crop: Crop | None = None
 
 
 @dataclass(frozen=True)
-class UndoStep:
-    """A change of one photo's patches: `patches` take the place of those from `start` up to `stop`."""
+class Step:
+    """The `changes` that take back, or do again, one thing that the user did, and where they did it."""
 
-    start: int
-    stop: int
-    patches: tuple[Patch, ...]
-    log10_threshold: float | None
-    count_threshold: int
-
-    @classmethod
-    def between(cls, old: Marks, new: Marks) -> "UndoStep":
-        pairs = list(zip(old.patches, new.patches, strict=False))
-        start = next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))
-        tails = list(zip(old.patches[start:][::-1], new.patches[start:][::-1], strict=False))
-        kept = next((i for i, (a, b) in enumerate(tails) if a != b), len(tails))
-        changed = new.patches[start : len(new.patches) - kept]
-        return cls(start, len(old.patches) - kept, changed, new.log10_threshold, new.count_threshold)
-
-    def apply(self, marks: Marks) -> Marks:
-        patches = marks.patches[: self.start] + self.patches + marks.patches[self.stop :]
-        return replace(
-            marks, patches=patches, log10_threshold=self.log10_threshold, count_threshold=self.count_threshold
-        )
-
-
-@dataclass(frozen=True)
-class History:
-    undo: tuple[UndoStep, ...] = ()
-    redo: tuple[UndoStep, ...] = ()
+    what: str
+    page: str
+    shown: int
+    k: int
+    view: dict[str, str]
+    changes: tuple[Change, ...]
+    arrival: str = ""  # the id of the file that it still waits for
 
 
 @dataclass(frozen=True)
@@ -86,54 +106,90 @@ class Notice:
 
 @dataclass(frozen=True)
 class Download:
-    """A file that was asked for and has not been delivered, with the state at that click."""
+    """A file that a tab asked for and has not got yet, with the state at that click."""
 
     id: str
     page: str
     what: str
     options: dict[str, object]
+    tab: str
     state: "State"
+
+    def __post_init__(self) -> None:
+        if self.state.downloads or self.state.arrivals:
+            raise InputError("A download cannot wait for other files.")
+
+
+@dataclass(frozen=True)
+class Tab:
+    """What one of the browser's tabs has to itself. Nothing in it changes a result."""
+
+    applied: int = 0  # the number of its last action
+    view: dict[str, object] = field(default_factory=dict)  # the open views, tools and zoom
+    redraws: int = 0  # how often patches were changed by anything but its own canvas
+    told: str = ""  # what its last action undid or redid
+    go_to: str = ""  # the page that shows that
+
+    def __post_init__(self) -> None:
+        checks.limit("settings of views", len(self.view), MAX_VIEW)
 
 
 @dataclass(frozen=True)
 class State:
     work: Work
-    actions: int = 0  # the number of the last one applied
-    files: dict[str, str] = field(default_factory=dict)  # the id of each photo at hand, by digest
-    references: dict[str, File] = field(default_factory=dict)  # by photo
+    files: dict[str, Held] = field(default_factory=dict)  # of the photos at hand, by digest
+    references: dict[str, Reference] = field(default_factory=dict)  # by photo
     batch: tuple[File, ...] = ()
     batch_references: tuple[File, ...] = ()
-    view: dict[str, object] = field(default_factory=dict)  # tabs, tools and zoom, which a file does not save
-    histories: dict[str, History] = field(default_factory=dict)  # by page and photo
-    undone: dict[str, tuple[Correction, ...]] = field(default_factory=dict)  # for Redo in the skin finder
-    redraws: int = 0  # how often patches were changed by anything but the canvas
-    replaced: tuple[Work, ...] = ()  # the pages and marks that each opened file took the place of
+    undo: tuple[Step, ...] = ()
+    redo: tuple[Step, ...] = ()
     arrivals: tuple[Arrival, ...] = ()
     downloads: tuple[Download, ...] = ()
     notices: tuple[Notice, ...] = ()
+    tabs: dict[str, Tab] = field(default_factory=dict)  # the one that acted last comes last
+    tab: str = ""  # the one that is acting, or being drawn
+    origin: str = ""  # the name of the file that the work was opened from
+    revision: int = 0
+
+    def __post_init__(self) -> None:
+        """Whatever a browser sends passes through here, as does every action's result."""
+        checks.limit("files in a batch", max(len(self.batch), len(self.batch_references)), MAX_BATCH)
+        checks.limit("files on their way", max(len(self.arrivals), len(self.downloads)), MAX_WAITING)
+        checks.limit("photos and references", len(self.files) + len(self.references), MAX_BATCH)
+        checks.limit("steps of Undo", len(self.undo) + len(self.redo), MAX_STEPS)
+        checks.limit("messages", len(self.notices), MAX_NOTICES)
+        checks.limit("tabs", len(self.tabs), MAX_TABS)
+        if {name: len(page.photos) for name, page in self.work.pages.items()} != SLOTS:
+            raise InputError("A page, or one of its photos, is missing.")
+
+    @property
+    def own_tab(self) -> Tab:
+        return self.tabs.get(self.tab) or Tab()
 
     def viewing(self, name: str, default: T) -> T:
-        value: Any = self.view.get(name)
+        value: Any = self.own_tab.view.get(name)
         return value if type(value) is type(default) else default
 
-    def source(self, digest: str) -> Source:
-        name = self.work.names.get(digest, f"An unnamed photo ({digest[:4]})")
-        return samples.by_digest().get(digest) or Source(digest, name, self.files.get(digest))
+    def original(self, digest: str) -> Original:
+        name, held = self.work.names.get(digest, f"An unnamed photo ({digest[:4]})"), self.files.get(digest)
+        own = Original(digest, name, held.id, held.digest) if held else Original(digest, name)
+        return samples.by_digest().get(digest, own)
 
-    def own_photos(self) -> list[Source]:
+    def own_photos(self) -> list[Original]:
         """Those at hand, and those that opened work only names."""
         shown = (digest for page in self.work.pages.values() for digest in page.photos)
         digests = dict.fromkeys([*self.work.names, *self.work.marks, *shown])
-        return [self.source(digest) for digest in digests if digest not in samples.by_digest()]
+        return [self.original(digest) for digest in digests if digest not in samples.by_digest()]
 
     def marks(self, digest: str) -> Marks:
         return self.work.marks.get(digest) or samples.opening_marks(digest)
 
     def file_ids(self) -> set[str]:
-        held = [*self.references.values(), *(arrival.file for arrival in self.arrivals)]
-        held += [*self.batch, *self.batch_references]
-        own = {*self.files.values(), *(file.id for file in held)}
-        return own.union(*(download.state.file_ids() for download in self.downloads))
+        held: list[File | Held] = [*self.files.values(), *self.references.values()]
+        held += [*self.batch, *self.batch_references, *(arrival.file for arrival in self.arrivals)]
+        changes = (change for step in self.undo + self.redo for change in step.changes)
+        ids = {file.id for file in held} | {change.file_id for change in changes if change.file_id}
+        return ids.union(*(download.state.file_ids() for download in self.downloads))
 
     def with_work(self, **changes: Any) -> "State":
         return replace(self, work=replace(self.work, **changes))
@@ -141,41 +197,37 @@ class State:
     def with_page(self, page: str, **changes: Any) -> "State":
         return self.with_work(pages=self.work.pages | {page: replace(self.work.pages[page], **changes)})
 
+    def with_settings(self, page: str, **changes: Any) -> "State":
+        return self.with_page(page, settings=replace(self.work.pages[page].settings, **changes))
+
     def with_marks(self, digest: str, **changes: Any) -> "State":
-        return self.with_work(marks=self.work.marks | {digest: replace(self.marks(digest), **changes)})
+        if (marks := replace(self.marks(digest), **changes)) == self.marks(digest):
+            return self
+        return self.with_work(marks=self.work.marks | {digest: marks})
+
+    def with_tab(self, **changes: Any) -> "State":
+        others = [(name, tab) for name, tab in self.tabs.items() if name != self.tab]
+        return replace(self, tabs=dict([*others, (self.tab, replace(self.own_tab, **changes))][-MAX_TABS:]))
 
     def with_view(self, name: str, value: object) -> "State":
-        return replace(self, view=self.view | {name: value})
+        return self.with_tab(view=self.own_tab.view | {name: value})
 
     def with_notice(self, text: str, kind: str = "error") -> "State":
         others = [notice for notice in self.notices if notice.text != text]
         return replace(self, notices=(*others, Notice(text, kind))[-MAX_NOTICES:])
 
-    def drawing(self, page: str, digest: str) -> Marks:
-        """A photo's marks, with the patches that this page's canvas holds."""
-        return Marks(self.marks(digest).strokes) if page == "measure" else self.marks(digest)
 
-    def with_drawing(self, page: str, digest: str, marks: Marks) -> "State":
-        return self.with_marks(digest, **{"strokes": marks.patches} if page == "measure" else vars(marks))
+SLOTS = {"chromaticity": 1, "kmeans": 2, "measure": 1}
 
-    def history(self, page: str, digest: str) -> History:
-        return self.histories.get(f"{page} {digest}", History())
 
-    def with_history(self, page: str, digest: str, history: History) -> "State":
-        return replace(self, histories=self.histories | {f"{page} {digest}": history})
-
-    def with_undo_for(self, before: "State", page: str, digest: str) -> "State":
-        """This state, in which Undo leads back to a photo's patches in an earlier one."""
-        old, new = before.drawing(page, digest), self.drawing(page, digest)
-        if old.patches == new.patches:
-            return self
-        undo = (*self.history(page, digest).undo, UndoStep.between(new, old))[-UNDO_STEPS:]
-        return self.with_history(page, digest, History(undo))
+def drawn_on(page: str) -> str:
+    """The field of `Marks` that holds the patches of this page's canvas."""
+    return "measure_patches" if page == "measure" else "patches"
 
 
 @cache
 def first_state() -> State:
-    def page(settings: Any, *names: str) -> Page:
+    def page(settings: Settings, *names: str) -> Page[Any]:
         return Page(settings, tuple(samples.sample(name).digest for name in names))
 
     pages = {
@@ -183,18 +235,6 @@ def first_state() -> State:
         "kmeans": page(KMeansSettings(), "hand_on_teal", "hands_outdoors"),
         "measure": page(MeasureSettings(), "coffee_leaf"),
     }
-    return State(Work("chromaticity", pages))
-
-
-def to_text(state: State) -> str:
-    return documents.to_json({"version": VERSION, **vars(state)})
-
-
-def from_text(text: str) -> State:
-    document = json.loads(text)
-    if document["version"] > VERSION:
-        raise InputError("it was stored by a newer release.")
-    if document["version"] < 3:  # the skin finder had no Redo, and in version 1 no brush
-        for each in (document, *(download["state"] for download in document["downloads"])):
-            each.update(undone={}, replaced=[each["replaced"]] if each["replaced"] else [])
-    return documents.read(State, document)
+    leaf = pages["measure"].photo
+    marks = replace(samples.opening_marks(leaf), measure_patches=samples.class_patches(leaf))
+    return State(Work("chromaticity", pages, marks={leaf: marks}))

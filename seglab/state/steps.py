@@ -1,21 +1,21 @@
 """A result at every position of its threshold's slider, so that the browser only has to look it up."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from segcore import Gaussian, Histogram, Model, Photo
+from segcore import Gaussian, Histogram, Model, Photo, Solutions
 from segcore.chromaticity import DEFAULT_SIGMAS
-from segcore.methods import SkinClusters
 from segcore.photo import adopt, resample
+from segcore.work.methods import Method, Parametric, SkinClusters
 from seglab.runtime import cache
 from seglab.state import results
 from seglab.state.fabric import Window
-from seglab.state.photos import PREVIEW_SIDE, Source, jpeg
+from seglab.state.originals import PREVIEW_SIDE, Original, jpeg
 from seglab.state.results import Result
 
 MOST_COUNTS = 200  # a rank has to fit in a byte
+SLIDERS = {Gaussian: "Tolerance, σ", Histogram: "Patch pixels in a bin", Solutions: "Agreement needed"}
 FARTHEST_SIGMAS = 13.5  # a density of about 1e-40 of the peak
 
 
@@ -26,21 +26,23 @@ class SliderStep:
     label: str
 
 
+def position_of(result: Result[Method]) -> float | None:
+    """What the result's slider is set to, in the slider's own unit."""
+    if isinstance(result.method, Parametric):
+        return result.method.sigmas(result.colors)
+    return model.threshold if (model := result.fitted) else None
+
+
 def steps_of(model: Model, value: float | None) -> list[SliderStep]:
     """From the slider's left to its right. The present `value` is among them, whatever it is."""
     fitted = model.fitted
     if isinstance(fitted, Gaussian):
-        levels = {
-            math.log10(fitted.density_at(tenths / 10)) for tenths in range(1, int(10 * FARTHEST_SIGMAS))
-        }
-        levels = {level for level in levels if level > -40} | ({value} if value is not None else set())
-        found = [SliderStep(10**level, level, f"{fitted.sigmas_at(10**level):.2f} σ") for level in levels]
-        found.append(SliderStep(fitted.default_threshold, None, f"{DEFAULT_SIGMAS:.2f} σ (auto)"))
-        found.sort(key=lambda step: -step.threshold)
-        return [
-            SliderStep(each.threshold, each.value, f"{each.label} · density > {each.threshold:.3g}")
-            for each in found
-        ]
+        found = []
+        for each in {value, None, *(tenths / 10 for tenths in range(1, int(10 * FARTHEST_SIGMAS)))}:
+            density = fitted.density_at(sigmas := DEFAULT_SIGMAS if each is None else each)
+            label = f"{sigmas:.2f} σ{' (auto)' if each is None else ''} · density > {density:.3g}"
+            found.append(SliderStep(density, each, label))
+        return sorted(found, key=lambda step: (-step.threshold, step.label))
     if isinstance(fitted, Histogram):
         most = int(fitted.counts.max())
         counts = (
@@ -64,24 +66,24 @@ class Detail:
     picture: bytes
 
 
-def detail(source: Source, window: Window) -> Detail | None:
+def detail(original: Original, window: Window) -> Detail | None:
     """None if the window shows all of the photo."""
-    shape = source.preview.shape
+    shape = original.preview.shape
     part = window.part(shape)
     if part == (slice(0, shape[0]), slice(0, shape[1])):
         return None
 
     def cut() -> Detail:
-        with source.briefly() as photo:
+        with original.briefly() as photo:
             crop = adopt(photo.rgb[part].copy(), photo.visible[part].copy())
         return Detail(part, crop.sampled(PREVIEW_SIDE), jpeg(crop.reduced(PREVIEW_SIDE)))
 
-    return cache.remember(("detail", source.key, part), cut)
+    return cache.remember(("detail", original.key, part), cut)
 
 
 def ranks(result: Result, thresholds: list[float], part: Detail | None) -> np.ndarray:
     """uint8 (h, w): how many of the rising thresholds each pixel of the preview, or of a detail, passes."""
-    model, photo = result.fitted, part.photo if part else result.source.preview.photo
+    model, photo = result.fitted, part.photo if part else result.original.preview.photo
     if model is None and part is None:
         return result.small.mask.view(np.uint8)
     if model is None and part:
@@ -89,22 +91,22 @@ def ranks(result: Result, thresholds: list[float], part: Detail | None) -> np.nd
             return resample(mask[part.part], photo.shape).astype(np.uint8)
     assert model is not None
     if isinstance(result.method, SkinClusters) and part is None:
-        verdict = results.votes(result.source, result.method.clustering).preview
+        verdict = results.votes(result.original, result.method.clustering).preview
         return photo.paint(model.verdict_ranks(verdict, thresholds).astype(np.uint8))
     return photo.paint(model.ranks(photo.table.colors, thresholds).astype(np.uint8))
 
 
 def shares(result: Result, thresholds: list[float]) -> np.ndarray:
     """The full-size mask's exact share of the photo, at each of the rising thresholds."""
-    model = result.model
+    model, table = result.model, result.original.preview.table
     if isinstance(result.method, SkinClusters):
-        votes = results.votes(result.source, result.method.clustering)
+        votes = results.votes(result.original, result.method.clustering)
         passed, pixels = model.verdict_ranks(votes.by_verdict, thresholds).ravel(), votes.pixels.ravel()
     else:
-        table = result.source.preview.table
-        passed, pixels = (
-            table.map(lambda colors: model.ranks(colors, thresholds).astype(np.uint8)),
-            table.counts,
-        )
-    by_rank = np.bincount(passed, pixels, len(thresholds) + 1)
-    return by_rank[:0:-1].cumsum()[::-1] / by_rank.sum()
+        passed, pixels = table.map(lambda c: model.ranks(c, thresholds).astype(np.uint8)), table.counts
+    return pixels_over(passed, pixels, len(thresholds)) / table.pixels
+
+
+def pixels_over(ranks: np.ndarray, pixels: np.ndarray, count: int) -> np.ndarray:
+    """How many pixels pass each of `count` rising thresholds, from how many have each of some ranks."""
+    return np.bincount(ranks, pixels, count + 1)[:0:-1].cumsum()[::-1]

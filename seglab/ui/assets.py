@@ -15,6 +15,11 @@ from starlette.routing import Route
 from seglab.runtime.cache import fingerprint
 
 FRONTEND = Path(__file__).with_name("frontend")
+PAGES = {
+    "chromaticity": "pages/1_Chromaticity.py",
+    "kmeans": "pages/2_Repetitive_k-means.py",
+    "measure": "pages/3_Measure.py",
+}
 
 
 @cache

@@ -35,7 +35,7 @@ def _field(
     hide_label: bool = False,
     style: str = "",
 ) -> Markup:
-    output = element("output") * (kind == "slider")
+    output = element("output") if kind == "slider" else ""
     title = "" if hide_label else tag("span", label, help_mark(help), output, kind="title")
     return _control("div", kind, act, title, body, class_=f"field {style}")
 
@@ -43,6 +43,11 @@ def _field(
 def view(name: str) -> dict[str, object]:
     """The action that sets one of the state's tabs or tools."""
     return {"do": "set_view", "name": name}
+
+
+def replacing(act: Act) -> dict[str, object]:
+    """For an action after which the page is about something else. The old content is dimmed until then."""
+    return {**act, "replaces": True}
 
 
 def row(*controls: object, style: str = "") -> Markup:
@@ -66,7 +71,11 @@ def button(
 ) -> Markup:
     """With the style "icon", the label is for screen readers and the tooltip."""
     bare = "icon" in style
-    attributes = {"class_": f"button {style}{' idle' * idle}", "data_icon": icon, "data_confirm": confirm}
+    attributes = {
+        "class_": f"button {style}{' idle' if idle else ''}",
+        "data_icon": icon,
+        "data_confirm": confirm,
+    }
     attributes |= {"aria_label": label, "title": help or label} if bare else {"title": help}
     return _control("button", kind, act, "" if bare else tag("span", label), type="button", **attributes)
 
@@ -81,9 +90,11 @@ def download(label: str, page: str, what: str, *, style: str = "", **options: ob
     return button(label, act, kind="download", icon="download", style=style)
 
 
-def pin(page: str, kind: str, table: Sequence[Sequence[str]] = ()) -> Markup:
-    act = {"do": "pin", "page": page, "kind": kind, "table": table}
-    return button("Pin", act, kind="pin", icon="keep", help="Keep this result, as it is now, for your report")
+def pin(page: str, kind: str, table: Sequence[Sequence[str]] = (), method: str = "") -> Markup:
+    act = {"do": "pin", "page": page, "kind": kind, "table": table, "method": method}
+    return button(
+        "Pin", act, kind="download", icon="keep", help="Keep this result, as it is now, for your report"
+    )
 
 
 def live(page: str, method: str) -> Markup:
@@ -201,9 +212,11 @@ def text(label: str, act: Act, value: str, **look: Any) -> Markup:
     return _field(label, "text", act, element("input", type="text", value=value, aria_label=label), **look)
 
 
-def line(label: str, act: Act, value: str, placeholder: str = "", **look: Any) -> Markup:
+def line(label: str, act: Act, value: str, placeholder: str = "", most: int = 500, **look: Any) -> Markup:
     """Kept with every keystroke."""
-    box = element("input", type="text", value=value, placeholder=placeholder, maxlength=500, aria_label=label)
+    box = element(
+        "input", type="text", value=value, placeholder=placeholder, maxlength=most, aria_label=label
+    )
     return _field(label, "notes", act, box, **look)
 
 
@@ -214,8 +227,8 @@ def notes(label: str, act: Act, value: str, most: int, **look: Any) -> Markup:
     )
 
 
-def menu(label: str, icon: str, *content: object) -> Markup:
-    summary = element("summary", label, class_="button", data_icon=icon)
+def menu(label: str, icon: str, *content: object, style: str = "") -> Markup:
+    summary = element("summary", tag("span", label), class_=f"button {style}", data_icon=icon)
     return tag("details", summary, tag("div", *content, kind="panel"), kind="menu")
 
 

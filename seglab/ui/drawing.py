@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from seglab.render.markup import element, tag
-from seglab.state.session import Session
+from seglab.state.session import AnySession
 from seglab.ui import controls, layout, scene
 
 _DRAW = "Drag on the photo to add a patch. Pinch or use the wheel to zoom."
@@ -25,24 +25,8 @@ TOOLS = {  # the title, the icon and the hint
 WORDED = ("line", "split", "join", "remove", "region")  # no icon explains these
 
 
-def undo_and_redo(session: Session, ending: str, done: object, undone: object) -> list[Markup]:
-    """Buttons for the actions `undo` and `redo`, with this ending to their names."""
-    return [
-        controls.button(
-            do.title(),
-            session.act_on_photo(do + ending),
-            icon=do,
-            style="icon",
-            idle=not steps,
-            help=f"{do.title()} (Ctrl+{key})",
-        )
-        for do, steps, key in (("undo", done, "Z"), ("redo", undone, "Y"))
-    ]
-
-
-def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Markup:
-    state, photo = session.state, session.page.photo
-    history, name = state.history(session.name, photo), f"tool {session.name} {roles[0]}"
+def _toolbar(session: AnySession, tools: Sequence[str], roles: Sequence[str]) -> Markup:
+    name = f"tool {session.name} {roles[0]}"
     titles = {
         tool: element(
             "span",
@@ -53,7 +37,7 @@ def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Ma
         for tool in tools
         for title, icon, _ in [TOOLS[tool]]
     }
-    chosen = state.viewing(name, "")
+    chosen = session.state.viewing(name, "")
     choice = controls.choice(
         "Tool",
         controls.view(name),
@@ -62,13 +46,12 @@ def _toolbar(session: Session, tools: Sequence[str], roles: Sequence[str]) -> Ma
         hide_label=True,
         style="tool-tool",
     )
-    edits = undo_and_redo(session, "", history.undo, history.redo)
-    is_empty = all(patch.role not in roles for patch in state.drawing(session.name, photo).patches)
-    edits.append(controls.button("Clear", session.act_on_photo("clear", roles=roles), idle=is_empty))
-    return controls.row(choice, controls.row(*edits, style="tight"), style="apart toolbar")
+    is_empty = all(patch.role not in roles for patch in session.drawn)
+    clear = controls.button("Clear", session.act_on_photo("clear", roles=roles), idle=is_empty)
+    return controls.row(choice, clear, style="apart toolbar")
 
 
-def _hints(session: Session, tools: Sequence[str]) -> list[Markup]:
+def _hints(session: AnySession, tools: Sequence[str]) -> list[Markup]:
     """All are there, and CSS shows the chosen tool's, so that they change with no round trip."""
     size = session.state.viewing("brush", 16)
     brush = controls.slider(
@@ -77,7 +60,7 @@ def _hints(session: Session, tools: Sequence[str]) -> list[Markup]:
     return [*(tag("div", TOOLS[tool][2], kind=f"caption for-{tool}") for tool in tools), brush]
 
 
-def draw_patches(session: Session, method: str, *, backgrounds: bool = False) -> None:
+def draw_patches(session: AnySession, method: str, *, backgrounds: bool = False) -> None:
     """The photo shows this method's mask. `backgrounds` offers patches on what is not wanted."""
     tools, sides = (
         ("pan", "rect", "circle", "freedraw", "edit", "crop"),
@@ -91,12 +74,12 @@ def draw_patches(session: Session, method: str, *, backgrounds: bool = False) ->
         "drawing",
         _toolbar(session, tools, ("",)),
         scene.stage(method),
-        side * backgrounds,
+        (side if backgrounds else ""),
         *_hints(session, tools),
     )
 
 
-def draw_strokes(session: Session, tools: Sequence[str], roles: Sequence[str], above: object) -> None:
+def draw_on_measure(session: AnySession, tools: Sequence[str], roles: Sequence[str], above: object) -> None:
     """The Measure page's canvas, which holds the patches of these roles."""
     top = tag("div", above, _toolbar(session, tools, roles), kind="above")
-    layout.panel("strokes", top, scene.stage(""), *_hints(session, tools))
+    layout.panel("measure-canvas", top, scene.stage(""), *_hints(session, tools))

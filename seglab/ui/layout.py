@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 import segcore
 from seglab.render import charts, markup
-from seglab.state.session import Session
+from seglab.runtime import failures
+from seglab.state.session import AnySession
 from seglab.ui import assets, controls
 
 _FIELDS = ("<input", "<select", "<textarea", 'role="tab"')
@@ -20,7 +21,7 @@ def panel(key: str, *content: object, **options: Any) -> None:
     """Markup with controls in it. It keeps its focus and its drags from run to run, unlike `st.html`."""
     data: dict[str, object] = {"html": (html := str(markup.join(content)))}
     if any(field in html for field in _FIELDS):  # others may hold pictures, which are cached while unchanged
-        data["actions"] = st.session_state["actions"]
+        data["applied"] = st.session_state["applied"]
     assets.component("panel")(key=key, data=data, **options)
 
 
@@ -31,31 +32,42 @@ def say(text: str, kind: str = "info") -> None:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Show an input problem as a message, and go on with the rest of the page."""
+    """Show a problem as a message, and go on with the rest of the page."""
     try:
         yield
     except segcore.InputError as error:
         say(str(error), "warning")
-    except MemoryError:
-        say(markup.NO_MEMORY, "error")
+    except Exception as error:
+        say(failures.reported(error, "A view was not drawn"), "error")
 
 
-Views = Mapping[str, Callable[[Session], None]]
+Views = Mapping[str, Callable[[AnySession], None]]
 
 
-def tabs(session: Session, page: str, contents: Views, hint: str = "") -> None:
+def _undo_and_redo(session: AnySession) -> Markup:
+    buttons = []
+    for do, steps, key in (("undo", session.state.undo, "Z"), ("redo", session.state.redo, "Y")):
+        about = f"{do.title()}{f' {steps[-1].what}' if steps else ''} (Ctrl+{key})"
+        buttons.append(
+            controls.button(do.title(), session.act(do), icon=do, style="icon", idle=not steps, help=about)
+        )
+    return controls.row(*buttons, style="tight history")
+
+
+def tabs(session: AnySession, contents: Views, hint: str = "") -> None:
     """Only the open one is computed. The `hint` says what to do on the first."""
-    first, pins = next(iter(contents)), len(session.page.pins)
+    first, pins, name = next(iter(contents)), len(session.page.pins), f"tab {session.name}"
     titles = {title: f"{title} ({pins})" if title == "Hand in" and pins else title for title in contents}
-    chosen = session.state.viewing(f"tab {page}", "")
+    chosen = session.state.viewing(name, "")
     chosen = chosen if chosen in contents else first
-    guide = markup.tag("p", hint, kind="hint") * (chosen == first)
-    panel("tabs", markup.tag("div", controls.tabs(f"tab {page}", titles, chosen), guide, kind="tab-row"))
+    guide = markup.tag("p", hint if chosen == first else "", kind="hint")
+    row = controls.tabs(name, titles, chosen), _undo_and_redo(session), guide
+    panel("tabs", markup.tag("div", *row, kind="tab-row"))
     with st.container(key="tab"), explained():
         contents[chosen](session)
 
 
-def choose_view(session: Session, name: str, titles: Collection[str]) -> tuple[str, Markup]:
+def choose_view(session: AnySession, name: str, titles: Collection[str]) -> tuple[str, Markup]:
     """One of the views within a tab, and the control that chooses it."""
     name = f"{name} {session.name}"
     chosen = session.state.viewing(name, "")
@@ -65,7 +77,7 @@ def choose_view(session: Session, name: str, titles: Collection[str]) -> tuple[s
     )
 
 
-def views(session: Session, name: str, contents: Views) -> None:
+def views(session: AnySession, name: str, contents: Views) -> None:
     chosen, control = choose_view(session, name, contents)
     panel("views", control)
     with explained():

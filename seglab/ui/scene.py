@@ -4,12 +4,12 @@ import base64
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, replace
-from typing import Any
+from dataclasses import astuple
 
 import numpy as np
 from markupsafe import Markup
 
+from segcore import Solutions
 from segcore.measuring.edits import EDITS
 from segcore.patches import CLASS_ROLES
 from seglab.render import markup, pictures
@@ -18,7 +18,7 @@ from seglab.runtime import cache
 from seglab.state import fabric, steps
 from seglab.state.fabric import Window
 from seglab.state.results import Result
-from seglab.state.session import Session
+from seglab.state.session import AnySession
 from seglab.ui import assets, controls, layout
 
 # What `st_canvas` would send its frontend.
@@ -40,7 +40,7 @@ _WHY = {
 
 
 def send(
-    session: Session,
+    session: AnySession,
     shown: Mapping[str, Result],
     *,
     drawing: bool = False,
@@ -51,10 +51,10 @@ def send(
 
     The canvas holds the patches of these `roles`. `overlay` makes a PNG for a part of the photo, or for all.
     """
-    source, preview = session.source, session.source.preview
+    original, preview = session.original, session.original.preview
     whole = Window.whole(preview.shape)
     window = session.window if drawing else whole
-    part = steps.detail(source, window)
+    part = steps.detail(original, window)
     parcels: dict[str, object] = {
         "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
         "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
@@ -64,17 +64,21 @@ def send(
         parcels["overlay"] = {"box": box, "uri": pictures.data_uri(overlay(part.part if part else None))}
     positions = {}
     for name, result in shown.items():
-        parcels[name], positions[name] = _tables(session, name, result, part)
+        parcels[name], positions[name] = _tables(result, part)
     data: dict[str, object] = {
-        "photo": source.digest,
-        "actions": session.state.actions,
+        "photo": original.digest,
+        "applied": session.state.own_tab.applied,
         "positions": positions,
     }
     data |= {"whole": astuple(whole), "window": astuple(window), "size": whole.canvas_size}
     if drawing:
-        patches = session.state.drawing(session.name, source.digest).patches
-        parcels["shapes"] = fabric.to_shapes([patch for patch in patches if patch.role in roles], window)
-        data["drawing"] = {"page": session.name, "redraws": f"{session.state.redraws} {roles[0]}"} | {
+        parcels["shapes"] = fabric.to_shapes(
+            [patch for patch in session.drawn if patch.role in roles], window
+        )
+        data["drawing"] = {
+            "page": session.name,
+            "redraws": [session.state.tab[:6], session.state.own_tab.redraws, roles[0]],
+        } | {
             "styles": _styles(session.name),
             "options": _CANVAS_OPTIONS,
         }
@@ -111,14 +115,13 @@ def _packed(ranks: np.ndarray) -> dict[str, object]:
     }
 
 
-def _tables(session: Session, name: str, result: Result, part: steps.Detail | None) -> tuple[object, int]:
+def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:
     """A method's parcel, which stays the same while its threshold moves, and its slider's position."""
     model = result.fitted
-    value = session.marks.log10_threshold if name == "gaussian" else model.threshold if model else None
+    value = steps.position_of(result)
     listed = steps.steps_of(model, value) if model else [steps.SliderStep(0, None, "")]
     thresholds = sorted(step.threshold for step in listed)
-    method: Any = result.method
-    key = result.source.key, replace(method, threshold=0) if model else method, thresholds
+    key = result.original.key, (model.fitted, model.skin) if model else result.method, thresholds
 
     def whole() -> dict[str, object]:
         shares = steps.shares(result, thresholds).tolist() if model else [result.small.share]
@@ -126,7 +129,7 @@ def _tables(session: Session, name: str, result: Result, part: steps.Detail | No
             "no object"
             if model is None
             else "no clusters"
-            if name == "kmeans" and not model.skin
+            if isinstance(model.fitted, Solutions) and not model.skin
             else "empty"
         )
         rows = []
@@ -182,7 +185,7 @@ def slider(name: str, label: str, act: controls.Act, help: str) -> Markup:
     )
 
 
-def look_switch(session: Session, looks: Mapping[str, str]) -> tuple[str, Markup]:
+def look_switch(session: AnySession, looks: Mapping[str, str]) -> tuple[str, Markup]:
     chosen = session.state.viewing(f"look {session.name}", "")
     chosen = chosen if chosen in looks else next(iter(looks))
     act = controls.view(f"look {session.name}")

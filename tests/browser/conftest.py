@@ -27,6 +27,8 @@ def visit(browser, server):
     With `delay` or `rate`, the tab goes through a proxy, its `link`, and does not wait after its steps.
     """
     visits, problems = [], []
+    if server.process.poll() is not None:  # a test failed while it had the server down
+        server.start()
 
     def check_host(request):
         if not request.url.startswith(("http://localhost:", "data:", "blob:", "file:")):

@@ -15,6 +15,10 @@ def mask_of(tab, index=0):
     return decoded(tab.download("Mask", index)[1], "1")
 
 
+def drawn_marks(work):
+    return work.marks.get(work.photo, segcore.Marks())
+
+
 def toggle(tab, cluster):
     tab.page.get_by_role("checkbox", name=f"Cluster {cluster} is skin").click()
     return tab if tab.hurried else tab.settle()

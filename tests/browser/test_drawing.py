@@ -9,7 +9,7 @@ from PIL import Image
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS
 from seglab.state import steps
-from tests.browser.steps import painted, shapes_on_canvas, work_of
+from tests.browser.steps import drawn_marks, painted, shapes_on_canvas, work_of
 from tests.plain import decoded, encoded, scene
 
 SHAPE = (1200, 1600)
@@ -85,7 +85,8 @@ def test_the_wheel_zooms_at_once_the_results_follow_and_a_stroke_right_after_it_
     assert (mask(page.drag((0.52, 0.44), (0.6, 0.56))) == RED | SPECK).all()
     zoomed = painted(page.settle(), '[data-paints="histogram"] canvas')
     assert (zoomed[..., 0] > 127).mean() == pytest.approx(20 * 20 / (100 * 75), rel=0.05)
-    assert len(work_of(page.press("Scroll and pan").drag((0.5, 0.5), (0.2, 0.2), on=".drawing")).marks) == 1
+    page.press("Scroll and pan").drag((0.5, 0.5), (0.2, 0.2), on=".drawing")
+    assert len(drawn_marks(work_of(page)).patches) == 2
     assert (mask(page.reload()) == RED | SPECK).all() and "16.0×" in page.text
 
 
@@ -99,11 +100,34 @@ def test_a_click_leaves_no_dot_and_the_keys_undo_and_redo(visit):
     assert (mask(page) == RED).all()
 
 
-def test_a_crop_becomes_a_photo_of_its_own(visit):
-    page = visit(CHROMATICITY).upload(FILE).press("Crop").drag((0.1, 0.1), (0.6, 0.6))
+def test_a_crop_keeps_its_patches_outlasts_the_server_and_is_one_step_of_undo(visit, server):
+    page = visit(CHROMATICITY).upload(FILE).drag((0.2, 0.25), (0.4, 0.4)).drag((0.7, 0.75), (0.8, 0.85))
+    page.press("Crop").drag((0.1, 0.1), (0.6, 0.6))
     assert page.chosen("Photo") == "blocks_crop.png"
-    cropped = mask(page.reload().drag((0.3, 0.3), (0.5, 0.5)))
+    server.kill()
+    server.start()
+    cropped = mask(page.reload())
     assert cropped.shape == pytest.approx((600, 800), abs=8) and cropped.sum() == RED.sum()
+    assert (mask(page.press("Undo")) == RED | GREEN).all() and "crop.png" not in page.text
+    assert page.page.inner_text(".status") == "Undid the crop."
+
+
+def test_a_patch_dragged_straight_after_its_move_is_undone_and_two_deleted_together(visit):
+    page = visit(CHROMATICITY, delay=0.3).upload(FILE).settle()
+    page.drag((0.1, 0.1), (0.2, 0.2)).drag((0.3, 0.1), (0.4, 0.2)).settle().press("Move")
+    page.drag((0.35, 0.15), (0.35, 0.45)).settle().press("Undo").drag((0.35, 0.45), (0.65, 0.45)).settle()
+    centers = [patch.matrix[4:] for patch in drawn_marks(work_of(page)).patches]
+    assert np.divide(centers, SHAPE[::-1]).ravel() == pytest.approx([0.15, 0.15, 0.65, 0.45], abs=0.01)
+    page.drag((0.02, 0.02), (0.9, 0.9)).page.keyboard.press("Delete")
+    assert drawn_marks(work_of(page)).patches == () and shapes_on_canvas(page.settle()) == 0
+
+
+def test_the_later_patch_wins_and_no_old_cut_out_stays(visit):
+    page = visit(CHROMATICITY).upload(FILE).drag((0.2, 0.25), (0.4, 0.4)).press("Experiments")
+    page.press("Edge-aware cut-out").press("Background").drag((0.15, 0.2), (0.45, 0.45))
+    assert "cover every object patch" in page.text and "selected" not in page.text
+    page.press("Score").press("Object").drag((0.25, 0.3), (0.3, 0.35)).press("Edge-aware cut-out")
+    assert mask(page, 0)[370:410, 410:470].all()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """A slow link, and a user who does not wait."""
 
+import os
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS
@@ -85,9 +88,22 @@ def test_quick_undos_and_a_stroke_right_after_undo_or_clear(visit):
         painted, rel=0.05
     )
     for button in ("Undo", "Clear"):
-        tab.slide("Tolerance", 2).press(button).page.wait_for_timeout(150)
+        tab.slide("Tolerance", 2).press("Undo").press(button).page.wait_for_timeout(150)
         assert (mask_of(tab.drag((0.3, 0.4), (0.5, 0.6))) == alone).all()
         assert shapes_on_canvas(tab.settle()) == pytest.approx(painted, rel=0.05)
+
+
+@pytest.mark.parametrize("switch", ["Photo 2", "k = 2"])
+def test_what_is_about_to_be_replaced_is_dimmed_and_takes_no_click(visit, switch):
+    tab, downloads = visit(KMEANS, delay=0.6), []
+    tab.page.on("download", lambda download: downloads.append(download))
+    places = [tab.spot((0.5, 0.5), on) for on in (".js-plotly-plot", "button:has-text('Maps')")]
+    tab.press(switch)
+    for place in places:
+        tab.page.mouse.click(*place)
+    expect(tab.page.locator(".st-key-maps")).to_have_css("opacity", "0.4")
+    expect(tab.settle().page.locator(".st-key-maps")).to_have_css("opacity", "1")
+    assert downloads == [] and not any(marks.skin for marks in work_of(tab).marks.values())
 
 
 def test_every_click_on_a_k_counts(visit):
@@ -100,90 +116,112 @@ def test_every_click_on_a_k_counts(visit):
 
 
 class Player:
-    """Does random things with no waits, and keeps its own account of what they should come to."""
+    """Does random things in two tabs with no waits, and keeps its own account of what they should come to."""
 
-    def __init__(self, tab, seed):
-        self.tab, self.rng = tab, np.random.default_rng(seed)
+    def __init__(self, tab, second, seed):
+        self.tab, self.other, self.rng = (
+            tab,
+            second.press("Continue it").settle(),
+            np.random.default_rng(seed),
+        )
+        self.other.hurried = True
         self.photos = {name: segcore.read_photo(data) for name, data in (FILE, OTHER)}
         self.digests = {name: segcore.file_digest(data) for name, data in (FILE, OTHER)}
 
     def pick(self, options):
         return options[self.rng.integers(len(options))]
 
-    def sees(self, *parts):
-        """A user acts on what is on the screen, so wait for that one control, and for nothing else."""
-        self.tab.page.locator("".join(f"[data-act*='{part}']" for part in parts)).first.wait_for()
+    def change(self, **changes):
+        if self.history[-1] | changes != self.history[-1]:
+            self.history.append(self.history[-1] | changes)
 
     def play(self, steps, server):
         for step in range(steps):
             if step == steps // 2:
                 server.kill()
                 server.start()
-                self.tab.page.locator('[data-test-connection-state="CONNECTED"]').wait_for()
             elif step % 12 == 5:
                 self.tab.page.reload()
             elif step % 12 == 9:
-                self.tab.link.cut()
+                self.link.cut()
+            elif step % 6 == 1:
+                self.tab, self.other = self.other, self.tab.settle()
+                self.tab.settle()
             self.pick(self.moves)(self)
             self.tab.page.wait_for_timeout(self.pick([0, 0, 60, 250]))
 
 
 class Drawing(Player):
-    def __init__(self, tab, seed):
-        super().__init__(tab.upload(OTHER).upload(FILE).settle(), seed)
-        self.shown = FILE[0]
-        self.boxes = {name: [[]] for name in self.photos}  # each photo's history
+    def __init__(self, *tabs_and_seed):
+        super().__init__(*tabs_and_seed)
+        self.history = [{"shown": FILE[0]} | dict.fromkeys(self.photos, ())]
 
     def ready(self):
-        self.tab.page.locator(f'.drawing[data-photo="{self.digests[self.shown]}"]').wait_for()
-        self.sees("undo", self.digests[self.shown])
-        return self.boxes[self.shown]
+        """A user acts on what is on the screen, so wait for that photo, and for nothing else."""
+        shown = self.history[-1]["shown"]
+        ready = f'[data-replacing="false"] .drawing[data-photo="{self.digests[shown]}"] .upper-canvas'
+        self.tab.page.locator(ready).wait_for()
+        return shown
 
     def draw(self):
-        history, corner = self.ready(), self.rng.uniform(0.05, 0.75, 2)
+        shown, corner = self.ready(), self.rng.uniform(0.05, 0.75, 2)
         self.tab.drag(corner, corner + 0.15)
-        history.append([*history[-1], corner + 0.075])
+        self.change(**{shown: (*self.history[-1][shown], tuple(corner + 0.075))})
 
     def undo(self):
-        history = self.ready()
-        self.tab.press("Undo")
-        del history[max(1, len(history) - 1) :]
+        if self.history[1:]:
+            self.tab.press("Undo")
+            self.history.pop()
 
     def clear(self):
-        history = self.ready()
+        self.change(**{self.ready(): ()})
         self.tab.press("Clear")
-        history += [[]] * bool(history[-1])
 
     def switch(self):
         self.ready()
-        self.shown = self.pick(list(self.photos))
-        self.tab.choose("Photo", self.shown)
+        self.change(shown=self.pick(list(self.photos)))
+        self.tab.choose("Photo", self.history[-1]["shown"])
 
-    moves = (draw, draw, draw, undo, clear, switch)
+    def crop_and_undo(self):
+        self.ready()
+        self.tab.press("Crop").drag((0.1, 0.1), (0.7, 0.7)).page.wait_for_timeout(self.pick([0, 900]))
+        self.tab.press("Undo").settle()
+
+    moves = (draw, draw, draw, draw, undo, undo, clear, switch, switch, crop_and_undo)
 
     def check(self):
         self.draw()
-        masks, photo, work = (
-            [mask_of(self.tab, i) for i in (0, 1)],
-            self.photos[self.shown],
-            work_of(self.tab),
-        )
-        for name, history in self.boxes.items():
-            patches = work.marks.get(self.digests[name], segcore.Marks()).patches
+        shown = self.ready()
+        self.tab.settle().slide("Tolerance", 19)
+        self.draw()
+        masks, photo, work = [mask_of(self.tab, i) for i in (0, 1)], self.photos[shown], work_of(self.other)
+        for name, digest in self.digests.items():
+            patches = work.marks.get(digest, segcore.Marks()).patches
             centers = [np.divide(patch.matrix[4:], self.photos[name].shape[::-1]) for patch in patches]
-            assert np.ravel(centers) == pytest.approx(np.ravel(history[-1]), abs=0.01)
-        inside = segcore.rasterize(work.marks[self.digests[self.shown]].patches, photo.shape)
-        assert (masks[0] == segcore.fit_gaussian(photo, inside).mask(photo)).all()
+            assert np.ravel(centers) == pytest.approx(np.ravel(self.history[-1][name]), abs=0.01)
+        inside = segcore.rasterize(work.marks[self.digests[shown]].patches, photo.shape)
+        gaussian = segcore.fit_gaussian(photo, inside)
+        assert (masks[0] == gaussian.mask(photo, gaussian.density_at(2))).all()
         assert (masks[1] == segcore.fit_histogram(photo, inside).mask(photo)).all()
 
 
 class Clustering(Player):
-    def __init__(self, tab, seed):
-        super().__init__(tab.upload(FILE).press("Photo 2").upload(OTHER).settle(), seed)
-        self.slots, self.slot, self.k, self.threshold, self.skin = [FILE[0], OTHER[0]], 1, 5, 0.5, {}
+    def __init__(self, *tabs_and_seed):
+        super().__init__(*tabs_and_seed)
+        self.slot, self.k, self.history = 0, 5, [{"threshold": 0.5, "seed": 0}]
 
-    def clusters(self):
-        return segcore.repetitive_kmeans(self.photos[self.slots[self.slot]], self.k)
+    def clusters(self, seed):
+        return segcore.repetitive_kmeans(list(self.photos.values())[self.slot], self.k, 100, seed)
+
+    def skin(self):
+        """Of all sets of clusters, the one that overlaps most with the part that was chosen."""
+        now = self.clusters(self.history[-1]["seed"])
+        seed, ticked = self.history[-1].get(f"{self.slot} {self.k}", (None, now.suggested_skin))
+        if seed in (None, self.history[-1]["seed"]):
+            return set(ticked)
+        part = self.clusters(seed).skin_mask(ticked)
+        sets = ({i for i in range(self.k) if bits >> i & 1} for bits in range(2**self.k))
+        return max(sets, key=lambda each: segcore.score_mask(now.skin_mask(each), part).iou)
 
     def switch(self):
         self.slot = self.pick([0, 1])
@@ -194,30 +232,37 @@ class Clustering(Player):
         self.tab.press(f"k = {self.k}")
 
     def slide(self):
-        self.threshold = self.pick([0.2, 0.45, 0.7])
-        self.tab.slide("Agreement needed", round(100 * self.threshold))
+        self.change(threshold=self.pick([0.2, 0.45, 0.7]))
+        self.tab.page.locator('[data-replacing="false"] [data-steers] input[max]').wait_for()
+        self.tab.slide("Agreement needed", round(100 * self.history[-1]["threshold"]))
+
+    def reseed(self):
+        self.change(seed=self.pick([0, 1, 2]))
+        self.tab.press("Settings").fill("Seed", str(self.history[-1]["seed"])).page.keyboard.press("Escape")
 
     def toggle(self):
-        key, cluster = (self.slots[self.slot], self.k), self.pick(range(self.k))
-        group = f"""[data-act*='{self.digests[key[0]]}'][data-act*='"k": {self.k}']"""
+        cluster = self.pick(range(self.k))
+        self.change(**{f"{self.slot} {self.k}": (self.history[-1]["seed"], self.skin() ^ {cluster})})
+        digest = list(self.digests.values())[self.slot]
+        group = f"""[data-act*='{digest}'][data-act*='"k": {self.k}']"""
         self.tab.page.locator(f"{group} input[value='{cluster}']").click()
-        self.skin[key] = self.skin.get(key, set(self.clusters().suggested_skin)) ^ {cluster}
 
-    moves = (switch, choose_k, slide, toggle, toggle)
+    moves = (switch, choose_k, slide, reseed, toggle, toggle)
 
     def check(self):
-        for slot, name in enumerate(self.slots):
-            self.slot = slot
+        self.tab.settle()
+        tab, now = self.other, self.history[-1]
+        for self.slot in (0, 1):
             for self.k in (2, 3, 5):
-                mask = mask_of(self.tab.press(f"Photo {self.slot + 1}").press(f"k = {self.k}"))
-                assert (
-                    mask == self.clusters().skin_mask(self.skin.get((name, self.k)), self.threshold)
-                ).all()
+                mask = mask_of(tab.press(f"Photo {self.slot + 1}").press(f"k = {self.k}"))
+                assert (mask == self.clusters(now["seed"]).skin_mask(self.skin(), now["threshold"])).all()
 
 
 @pytest.mark.parametrize(("path", "player"), [(CHROMATICITY, Drawing), (KMEANS, Clustering)])
-@pytest.mark.parametrize("seed", [1])
-def test_random_actions_with_reloads_cuts_and_a_restart(visit, server, path, player, seed):
-    user = player(visit(path, delay=0.2), seed)
-    user.play(30, server)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEGLAB_TEST_SEEDS", 3))))
+def test_random_actions_in_two_tabs_with_reloads_cuts_and_a_restart(visit, server, path, player, seed):
+    first = visit(path, delay=0.2).upload(FILE, OTHER).settle()
+    user = player(first, visit(path, beside=first), seed)
+    user.link = first.link
+    user.play(20, server)
     user.check()

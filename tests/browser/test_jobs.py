@@ -98,7 +98,7 @@ def test_a_student_pins_answers_and_hands_in(visit, tmp_path):
 
     page.page.context.set_offline(True)
     page.page.goto((tmp_path / "report.html").as_uri())
-    captions = page.page.locator(".sheet > .caption").all_inner_texts()
+    captions = page.page.locator(".figure > .caption").all_inner_texts()
     assert (
         "2 patches" in captions[4] and "1 patch:" in captions[5] and captions[5].endswith("Only the lit side")
     )
@@ -128,9 +128,9 @@ def test_the_report_fits_the_paper_and_shows_no_latex(browser, name, tmp_path):
         "[...document.querySelectorAll('body *')].every((e) => e.getBoundingClientRect().right < 681)"
     )
     assert page.evaluate(
-        "[...document.querySelectorAll('.sheet')].every((sheet) => sheet.offsetHeight < 940)"
+        "[...document.querySelectorAll('.figure')].every((sheet) => sheet.offsetHeight < 940)"
     )
-    assert page.locator(".sheet:has(img):not(.whole), .question:last-child").count() == 0
+    assert page.locator(".figure:has(img):not(.whole), .question:last-child").count() == 0
     widths = page.locator('img[alt^="Cluster"]').evaluate_all("images => images.map((image) => image.width)")
     assert len(widths) == 20 * (name == "kmeans") and all(width > 5.5 / 2.54 * 96 for width in widths)
     page.close()

@@ -75,5 +75,5 @@ def test_the_user_says_which_label_of_a_reference_is_the_object(visit):
         return float(tab.page.locator(".st-key-scores td").nth(1).inner_text())
 
     assert "does not say which label" in tab.text and iou() > 0.9
-    tab.press("Object", 0).press("Background", 1)
+    tab.press("Object", 1).press("Background", 2)
     assert iou() < 0.1

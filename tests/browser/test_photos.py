@@ -122,9 +122,13 @@ def test_a_file_over_the_limit_shows_why(visit, tmp_path):
     assert "huge.tif: This file is 105.0 MB, over the limit" in page.text and "% selected" in page.text
 
 
-def test_each_color_space_keeps_its_own_skin_clusters(visit):
-    page = toggle(visit(KMEANS), 1)
-    chosen = page.download("Mask")[1]
-    assert "suggested skin" in page.press("Settings").press("Less shading").text
-    page.press("RGB").page.keyboard.press("Escape")
-    assert page.download("Mask")[1] == chosen
+def test_ticks_follow_their_part_and_undo_goes_back_to_where_they_were_made(visit):
+    page = toggle(visit(KMEANS).upload(FILE, ("other.png", encoded(PIXELS[::-1]))), 1)
+    chosen = decoded(page.download("Mask")[1], "1")
+    assert "Following the skin you chose" in page.press("Settings").fill("Seed", "5").text
+    page.page.keyboard.press("Escape")
+    assert segcore.score_mask(decoded(page.download("Mask")[1], "1"), chosen).iou > 0.85
+    assert page.press("Photo 2").press("k = 2").chosen("Photo") == "other.png"
+    page.press("Measure").press("Undo").press("Undo")
+    assert page.page.url.endswith(KMEANS) and page.chosen("Photo") == "hand.png"
+    assert "Skin, k = 5" in page.text and "suggested skin" in page.text

@@ -1,13 +1,13 @@
 import csv
 import io
-import zipfile
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import segcore
-from segcore.files.export import distinct_stems
+from segcore.io.export import distinct_stems
+from tests.files import icc_profile
 from tests.plain import decoded, encoded, scene
 
 PIXELS, DISK = scene(31, 43)
@@ -70,13 +70,41 @@ def test_safe_stems(name, stem):
     assert segcore.safe_stem(name) == stem
 
 
-def test_a_batch_goes_on_past_a_bad_file_and_keeps_namesakes_apart():
-    files = [("a.png", encoded(PIXELS)), ("=bad.pdf", b"%PDF"), ("a.png", encoded(PIXELS[:10]))]
-    rows = [segcore.segment_file(*file, lambda photo: photo.rgb[..., 0] > 100) for file in files]
-    table = rows_of(segcore.batch_csv(rows, segcore.Ruler((0, 0), (1, 0), 2)))
-    assert [row["area_px"] for row in table] == [str(DISK.sum()), "", str(DISK[:10].sum())]
-    assert table[0]["area_mm2"] == str(4 * DISK.sum())
-    assert table[1]["file"] == "'=bad.pdf" and "PDF" in table[1]["error"]
-    archive = zipfile.ZipFile(io.BytesIO(segcore.batch_zip(rows)))
-    assert archive.namelist() == [table[0]["mask"], table[2]["mask"]] == ["a_mask.png", "a_2_mask.png"]
-    assert (decoded(archive.read("a_2_mask.png"), "1") == DISK[:10]).all()
+def located(kind, space="R98", **options):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x8825] = 6, {1: "N", 0x1C: "Secretville"}
+    exif[0x8769] = {0xA005: {1: space}}
+    return encoded(PIXELS, kind, exif=exif.tobytes(), xmp=b"<x:xmpmeta>Secretville</x:xmpmeta>", **options)
+
+
+def png_with_text():
+    (text := PngImagePlugin.PngInfo()).add_text("Location", "Secretville")
+    return located("PNG", "R03", pnginfo=text)
+
+
+LOCATED = {
+    "JPEG": lambda: located("JPEG", "R03", comment="Secretville"),
+    "JPEG with a video": lambda: located("JPEG", progressive=True) + b"ftypmp42 Secretville",
+    "JPEG in Display P3": lambda: located(
+        "JPEG", icc_profile=icc_profile("Display P3"), restart_marker_rows=1
+    ),
+    "MPO": lambda: located("MPO", save_all=True, append_images=[Image.fromarray(PIXELS)]),
+    "PNG": png_with_text,
+    "HEIC with a video": lambda: located("HEIF") + b"\0\0\0\x13mpvdSecretville",
+    "HEIC in Adobe RGB": lambda: located("HEIF", "R03"),
+    "AVIF": lambda: located("AVIF"),
+    "WebP": lambda: located("WEBP"),
+    "TIFF": lambda: encoded(PIXELS, "TIFF", description="Secretville"),
+}
+
+
+@pytest.mark.parametrize("kind", LOCATED)
+def test_a_saved_photo_has_the_same_pixels_and_no_location(kind):
+    digest = segcore.file_digest(data := LOCATED[kind]())
+    pages = {"kmeans": segcore.Page(segcore.KMeansSettings(), (digest,))}
+    saved = segcore.save_work(segcore.Work("kmeans", pages, files={digest: data}))
+    copy = segcore.open_work(saved).files[digest]
+    assert b"Secretville" in data and b"Secretville" not in saved + copy
+    assert not Image.open(io.BytesIO(copy)).getexif().get_ifd(0x8825)
+    assert np.array_equal(segcore.read_photo(copy).rgb, segcore.read_photo(data).rgb)
+    assert len(copy) <= len(data) or kind in ("WebP", "TIFF", "HEIC in Adobe RGB")

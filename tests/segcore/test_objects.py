@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.heaps import heap
 from segcore import InputError, MeasureSettings, Patch, Photo, rasterize, split_objects
-from segcore.files.pairing import pair_up
 from segcore.measuring.measurement import LEFT_OUT, measure
+from segcore.work.pairing import pair_up
 
 Y, X = np.mgrid[:200, :300]
 COUNT = MeasureSettings(("Background", "Seed"), "count", (1,), ())

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from segcore import InputError, read_photo
-from segcore.files.reading import upright
-from segcore.memory import free_memory
+from segcore.io.memory import free_memory
+from segcore.io.reading import upright
 from tests.files import icc_profile, png
 from tests.plain import encoded, scene
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 import segcore
 from segcore import InputError, read_photo
-from segcore.files.reading import upright
+from segcore.io.reading import upright
 from tests.files import icc_profile, png, tiff
 from tests.plain import encoded, scene
 

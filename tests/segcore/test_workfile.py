@@ -1,6 +1,8 @@
 """The fixtures are files as released versions saved them: never regenerate them."""
 
+import io
 import json
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +11,8 @@ import pytest
 
 import segcore
 from segcore import InputError, open_work, save_work
+from segcore.kmeans.runs import Clustering
+from segcore.work.marks import SkinChoice
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PHOTO = segcore.read_photo(FIXTURES / "scene.png")
@@ -16,6 +20,8 @@ CHROMATICITY, KMEANS = (
     (FIXTURES / f"work_v1_{page}.json").read_bytes() for page in ("chromaticity", "kmeans")
 )
 BOTH, BRUSHED = ((FIXTURES / f"work_v{version}.json").read_bytes() for version in (2, 3))
+ARCHIVE = (FIXTURES / "work_v4.seglab").read_bytes()
+DOCUMENT = zipfile.ZipFile(io.BytesIO(ARCHIVE)).read("work.json")
 
 
 def test_version_1_chromaticity_opens_whole():
@@ -30,7 +36,7 @@ def test_version_1_chromaticity_opens_whole():
     ]
     assert (marks.ruler.per_pixel, marks.ruler.unit, work.notes) == (0.1, "cm", "σ is small")
     assert work.settings == segcore.ChromaticitySettings(48, fill_holes=True)
-    assert (marks.log10_threshold, marks.count_threshold) == (2.5, 3)
+    assert (marks.tolerance.log10_density, marks.count_threshold) == (2.5, 3)
     inside = segcore.rasterize(marks.patches, PHOTO.shape)
     assert (
         segcore.fit_histogram(PHOTO, inside, 48).counts
@@ -42,9 +48,9 @@ def test_version_1_chromaticity_opens_whole():
 
 def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
     work = open_work(KMEANS)
-    assert work.settings == segcore.KMeansSettings([2, 4], 20, 7, k=4, threshold=0.6)
+    assert work.settings == segcore.KMeansSettings([2, 4], 20, 7, k=4, threshold=0.6, hand_in_k=4)
     assert (work.model.skin, work.marks[work.photo].corrections) == ((3,), ((5, 55, False),))
-    assert work.marks[work.photo].skin == {"rgb": {4: (3,)}}
+    assert work.marks[work.photo].skin == (SkinChoice(4, Clustering(4, 20, 7, "rgb", "sort"), (3,)),)
     assert work.marks[work.photo].pixel == (20, 30)
     clusters = segcore.repetitive_kmeans(PHOTO, 4, 20, 7)
     assert np.array_equal(clusters.solutions.centroids, work.model.fitted.centroids)
@@ -53,10 +59,7 @@ def test_version_1_kmeans_opens_whole_and_its_seed_still_gives_its_clusters():
 
 def test_version_2_opens_whole():
     work = open_work(BOTH)
-    assert (
-        json.loads(save_work(work)) == json.loads(BOTH) | {"version": 3}
-        and work.names[work.photo] == "scene.png"
-    )
+    assert work.names[work.photo] == "scene.png" and work.pages["chromaticity"].notes == "σ is small"
     assert (work.mask(PHOTO) == open_work(KMEANS).mask(PHOTO)).all()
     assert (replace(work, page="chromaticity").mask(PHOTO) == open_work(CHROMATICITY).mask(PHOTO)).all()
 
@@ -67,17 +70,26 @@ def test_clusters_that_an_earlier_version_suggested_stay_the_skin(data):
     for marks in document["marks"].values():
         marks["skin"] = {}
     work = open_work(json.dumps(document).encode())
-    assert work.marks[work.photo].skin == {"rgb": {work.model.fitted.k: work.model.skin}} and work.model.skin
+    assert work.marks[work.photo].skin_for(4, "rgb").clusters == work.model.skin != ()
 
 
 def test_version_3_opens_whole():
     work = open_work(BRUSHED)
-    assert json.loads(save_work(work)) == json.loads(BRUSHED)
+    assert [patch.role for patch in work.marks[work.photo].measure_patches] == [
+        "class 0",
+        "class 1",
+        "region",
+    ]
+    assert (
+        work.pages["measure"].models["classes"].taught == (0, 1) and work.marks[work.photo].ruler.dpi == 254
+    )
     stroke = segcore.Patch("brush", points=((5, 6), (30.5, 8)), width=3, background=True)
     assert work.marks[work.photo].corrections[-2:] == (stroke, (20, 10, True))
 
 
-@pytest.mark.parametrize("data", [CHROMATICITY, KMEANS, BRUSHED], ids=["chromaticity", "kmeans", "all pages"])
+@pytest.mark.parametrize(
+    "data", [CHROMATICITY, KMEANS, BRUSHED, DOCUMENT], ids=["chromaticity", "kmeans", "3", "4"]
+)
 class TestEveryVersion:
     def test_saving_again_changes_nothing(self, data):
         assert save_work(open_work(saved := save_work(open_work(data)))) == saved
@@ -100,6 +112,33 @@ class TestEveryVersion:
         assert refused > 200
 
 
+def packed(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def test_version_4_opens_whole_from_a_path_and_after_a_mac_has_packed_it_again():
+    work, archive = open_work(FIXTURES / "work_v4.seglab"), zipfile.ZipFile(io.BytesIO(ARCHIVE))
+    assert (segcore.read_photo(work.files[work.photo]).rgb == PHOTO.rgb).all() and work.title == "Scene"
+    assert work.pages["kmeans"].pins[0].marks[work.photo].patches[0] is work.marks[work.photo].patches[0]
+    assert (work.mask(PHOTO) == open_work(KMEANS).mask(PHOTO)).all()
+    members = {f"my work/{name}": archive.read(name) for name in archive.namelist()}
+    again = open_work(
+        packed(members | {"__MACOSX/my work/._work.json": b"", "my work/photos/.DS_Store": b""})
+    )
+    assert save_work(again) == save_work(work)
+
+
+def test_what_if_settings_that_an_earlier_report_showed_become_a_pin():
+    document = json.loads(BRUSHED)
+    document["pages"]["kmeans"]["alteration"]["tint"] = 40
+    document["pages"]["kmeans"]["settings"]["method"] = "best"
+    (pin,) = open_work(json.dumps(document).encode()).pages["kmeans"].pins
+    assert (pin.kind, pin.alteration.tint, pin.settings.method) == ("what if", 40, "find_skin")
+
+
 def damaged(value):
     """Copies of a document, each with one value lost or replaced."""
     yield from (None, "x", -1, 1e308, 10**400, float("nan"), [], {})
@@ -116,12 +155,15 @@ def damaged(value):
     [
         (b"", "damaged"),
         (KMEANS[:200], "damaged"),
+        (ARCHIVE[:-30], "cut short"),
+        (packed({"a.txt": b""}), "not saved work"),
+        (packed({"work.json": b" " * 2**25}), "over 20 MB"),
         (b"\x89PNG\r\n", "not saved work"),
         (b"[" * 100_000, "damaged"),
         (b"[" + b"[]," * 6_000_000, "too many"),
         (CHROMATICITY.replace(b"[[-3.0, 0.0], ", b"[" + b"[1, 2], " * 100_000), "100,000 points"),
         (b'{"a": 1}', "not saved work"),
-        (KMEANS.replace(b'"version": 1', b'"version": 4'), "newer release"),
+        (KMEANS.replace(b'"version": 1', b'"version": 99'), "newer release"),
         (KMEANS.replace(b'"seed": 7, ', b""), "'seed' is missing"),
         (KMEANS.replace(b'"seed": 7', b'"seed": 7, "seed": 8'), "'seed' is given twice"),
     ],

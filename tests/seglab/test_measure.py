@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 import segcore
+from segcore.work.methods import METHODS
 from seglab.runtime.batch_command import batch
 from seglab.state import fabric, measuring, samples
 from tests.plain import encoded, seeds
@@ -29,8 +30,8 @@ def taught():
 
 
 def answer(user):
-    plan, result = measuring.measured(user.session)
-    return plan.settings.value(result.areas, result.count, plan.ruler(result.labels.shape)[0])
+    measurer, result = measuring.measured(user.session)
+    return measurer.settings.value(result.areas, result.count, measurer.ruler(result.labels.shape)[0])
 
 
 def table(data):
@@ -51,8 +52,7 @@ def test_each_sample_opens_finished(name, low, high):
 def test_patches_of_one_page_are_not_anothers():
     user = taught()
     assert answer(user) == 4 and user.session.marks.patches == ()
-    assert len(user.do("undo", page="chromaticity").session.marks.strokes) == 2
-    assert len(user.do("undo").session.marks.strokes) == 1
+    assert len(user.do("undo").session.marks.measure_patches) == 1
 
 
 def test_removing_a_class_takes_its_patches_and_renumbers_the_rest():
@@ -62,7 +62,7 @@ def test_removing_a_class_takes_its_patches_and_renumbers_the_rest():
         ("Background", "Class 3"),
         (1,),
     )
-    assert [stroke.role for stroke in user.session.marks.strokes] == [
+    assert [stroke.role for stroke in user.session.marks.measure_patches] == [
         "class 0",
         "class 1",
     ] and not user.errors
@@ -90,18 +90,10 @@ def test_references_score_the_batch_once_their_labels_are_clear():
     assert float(table(user.download("batch_photos"))[1]["iou"]) > 0.99
 
 
-@pytest.mark.parametrize(
-    ("method", "page", "name"),
-    [
-        ("gaussian", "chromaticity", "gaussian"),
-        ("cut-out", "chromaticity", "best"),
-        ("kmeans", "kmeans", "kmeans"),
-        ("skin finder", "kmeans", "best"),
-    ],
-)
-def test_an_exercises_method_gives_that_pages_mask(method, page, name):
+@pytest.mark.parametrize("method", METHODS)
+def test_an_exercises_method_gives_that_pages_mask(method):
     labels = User("measure").do("choose_method", value=method).download("class_labels")
-    mask = User(page).download("mask", method=name)
+    mask = User(METHODS[method].page).download("mask", method=method)
     assert (
         np.asarray(Image.open(io.BytesIO(labels))) * 255 == np.asarray(Image.open(io.BytesIO(mask)))
     ).all()
@@ -110,8 +102,8 @@ def test_an_exercises_method_gives_that_pages_mask(method, page, name):
 def test_saved_work_measures_without_its_teaching_photos_and_replaces_other_teaching():
     saved = taught().download("work")
     other = User("measure").upload("x.png", encoded(255 - PIXELS)).draw(patch("class 0", 92, 42, 108, 58))
-    assert answer(other.open(saved).upload("new.png", encoded(seeds(3)[0]))) == 3
-    assert other.state.replaced
+    lacking = segcore.save_work(replace(segcore.open_work(saved), files={}))
+    assert answer(other.open(lacking).upload("new.png", encoded(seeds(3)[0]))) == 3
 
 
 def test_the_command_writes_the_pages_files_and_overwrites_nothing(tmp_path):
@@ -140,8 +132,8 @@ def test_the_command_writes_the_pages_files_and_overwrites_nothing(tmp_path):
 
 
 def test_a_class_with_no_patches_gives_no_answer():
-    user = with_batch(taught().do("choose_job", value="Disease severity"), a=encoded(PIXELS))
-    with pytest.raises(segcore.InputError, match="Lesion has no patches"):
+    user = with_batch(taught().do("add_class").set(measured=[2]), a=encoded(PIXELS))
+    with pytest.raises(segcore.InputError, match="Class 3 has no patches"):
         user.download("batch_photos")
 
 
@@ -150,14 +142,24 @@ def test_a_sample_goes_on_teaching_when_a_photo_of_its_batch_is_opened():
         user = with_batch(User("measure"), leaf=file.read() + b"\0")
     before = user.download("batch_photos")
     user.do("open_from_batch", file=user.state.batch[0].id).arrive()
-    assert user.session.source.name == "leaf.png" and user.download("batch_photos") == before
-    with pytest.raises(segcore.InputError, match="Draw patches"):
-        answer(user.do("empty_batch"))
+    assert user.session.original.name == "leaf.png" and user.download("batch_photos") == before
+    user.draw(patch("class 1", 500, 1000, 510, 1010))
+    assert [each.label for each in measuring.teachers(user.state)] == ["Coffee leaf", "leaf.png"]
+    assert 9 < float(table(user.download("batch_photos"))[0]["Lesion, % of Leaf + Lesion"]) < 15
 
 
-def test_no_pixel_is_of_a_class_that_the_job_lacks():
-    _, result = measuring.measured(User("measure").do("choose_job", value="Plant cover").session, False)
-    assert min(result.areas[:2]) > 0 and not any(result.areas[2:])
+def test_a_sample_teaches_nothing_unasked():
+    leaf = samples.sample("coffee_leaf").file.read_bytes()
+    assert measuring.teachers(User("measure").upload("1514.jpg", leaf).state) == []
+    user = with_batch(taught(), leaf=leaf).do("choose_photo", value=samples.sample("coins").digest)
+    assert [each.label for each in measuring.teachers(user.state)] == ["seeds.png"]
+    assert user.session.drawn == () == user.state.marks(samples.sample("coffee_leaf").digest).measure_patches
+
+
+def test_a_new_job_starts_clean():
+    user = taught().draw(patch("remove", 99, 49, 101, 51)).do("choose_job", value="Plant cover")
+    assert measuring.teachers(user.state) == [] and user.session.drawn == ()
+    assert answer(user.do("undo")) == 3
 
 
 def test_a_bad_reference_costs_only_the_score():

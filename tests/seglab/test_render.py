@@ -1,6 +1,6 @@
 """Numbers and figures as a student sees them."""
 
-from seglab.render import markup, sheets
+from seglab.render import figures, markup
 from tests.plain import decoded
 
 
@@ -14,5 +14,7 @@ def test_a_tiny_share_has_no_exponent():
 
 
 def test_a_png_has_its_note():
-    plain, noted = (decoded(sheets.png(sheets.Figure("", "Title", note=note))) for note in ("", "word " * 30))
-    assert len(noted) - len(plain) == 2 * sheets.LINE and noted[len(plain) :].min() < 100
+    plain, noted = (
+        decoded(figures.png(figures.Figure("", "Title", note=note))) for note in ("", "word " * 30)
+    )
+    assert len(noted) - len(plain) == 2 * figures.LINE and noted[len(plain) :].min() < 100

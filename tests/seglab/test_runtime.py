@@ -1,5 +1,6 @@
 """The cache, the store, the queues and the jobs that let a class share one server."""
 
+import errno
 import hashlib
 import platform
 import re
@@ -12,9 +13,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from seglab.runtime import cache, files, status
+from segcore import InputError
+from seglab import visitor
+from seglab.measure import batch
+from seglab.runtime import cache, files, server, status, visits
 from seglab.runtime.queues import Queue
 from seglab.runtime.visits import Visit
+from seglab.state.originals import Original
+from seglab.state.state import first_state
+from tests.plain import encoded, scene
+from tests.user import User, sent
 
 
 def test_the_cache_drops_the_least_recently_used_by_bytes():
@@ -82,14 +90,86 @@ def test_an_upload_takes_repeats_ignores_gaps_and_never_changes_once_whole():
     )
 
 
-def test_the_store_drops_a_batchs_files_first_and_never_one_on_its_way():
-    store = files.Store(max_bytes=10)
+def test_the_store_drops_a_batchs_files_first():
+    store = files.Store(max_bytes=12)
     store.begin("coming", 3)
     for key in ("photo", "batch"):
         store.put(key, b"abc")
     store.demote("batch")
     store.put("new", b"abc")
-    assert list(store._uploads) == ["coming", "photo", "new"]
+    store.put("newer", b"abc")
+    assert list(store._uploads) == ["coming", "photo", "new", "newer"]
+
+
+@pytest.mark.parametrize("size", [1, 30])
+def test_unfinished_uploads_get_half_of_the_room_and_a_dropped_one_takes_no_more(size):
+    store = files.Store(max_bytes=200, max_files=10)
+    store.put("photo", b"abc")
+    first, *_ = [store.begin(str(number), size) for number in range(50)]
+    assert len(store._uploads) == (6 if size == 1 else 4) and store.has("photo")
+    assert not store.receive("0", first, 0, b"x") and first.file.size == 0
+
+
+def test_other_bytes_under_an_evicted_id_are_never_cached_as_the_first():
+    photo, other = encoded(scene(31, 33)[0]), encoded(scene(33, 31)[0])
+    first = Original.arriving("a.png", sent("a.png", photo)["id"])
+    key = first.key
+    del files.store._uploads[first.file]  # as an eviction does
+    files.store.put(first.file, other)
+    with pytest.raises(InputError, match="has changed"), first._decoded_in_turn():
+        pass
+    second = Original.arriving("b.png", sent("b.png", photo)["id"])
+    assert second.key == key and second.preview.shape == (31, 33)
+
+
+def test_erasing_a_file_takes_its_preview_too():
+    original = Original.arriving("a.png", sent("a.png", encoded(scene(35, 37)[0]))["id"])
+    assert original.preview and files.previews.has(kept := f"preview {original.key}")
+    files.erase(original.file)
+    assert not files.previews.has(kept) and not files.store.has(original.file)
+
+
+@pytest.mark.parametrize("name", ["work", "tab"])
+@pytest.mark.parametrize("value", ["", None, "a" * 31, "a" * 32 + "\n"])
+def test_only_a_real_secret_names_a_work(name, value):
+    message = dict.fromkeys(("work", "tab", "previous"), "a" * 32) | {name: value}
+    with pytest.raises(InputError, match="32 hexadecimal"):
+        visitor._visit_of(message | {"actions": [], "revision": 0, "confirmed": 0, "record": {"state": None}})
+
+
+@pytest.mark.parametrize(("characters", "kept"), [(0, visits.MAX_VISITS), (2**20, 24)])
+def test_the_longest_silent_visits_make_room(monkeypatch, characters, kept):
+    monkeypatch.setattr(visits, "_visits", {})
+    text = "x" * characters
+    for number in range(400):
+        visits.admit(Visit(str(number), first_state())).record = {"state": text}
+        visits.find("0")
+        visits.make_room()
+    assert len(visits._visits) == kept and visits.find("0") and visits.find("399") and not visits.find("1")
+
+
+def test_tidying_goes_on_after_a_failure(monkeypatch, caplog):
+    outcomes = iter([ZeroDivisionError(), OSError(), KeyboardInterrupt()])
+
+    def tidy(_):
+        raise next(outcomes)
+
+    monkeypatch.setattr(server, "KEEP_SECONDS", 0)
+    monkeypatch.setattr(server, "tidy", tidy)
+    with pytest.raises(KeyboardInterrupt):
+        server._tidy_for_good()
+    assert [each.message for each in caplog.records] == ["Tidying failed"] * 2
+
+
+def test_a_full_disk_ends_a_batch_with_its_cause(monkeypatch, caplog):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    user = User("measure").do("add_files", to="batch", value=[sent("a.png", encoded(scene(39, 41)[0]))])
+    monkeypatch.setattr(files.TempFile, "write_at", full)
+    monkeypatch.setattr(server, "wait_for_kernels", lambda _: None)
+    batch.run(Visit("work", user.state), user.state, job := visits.Job(print))
+    assert "No space left on device" in job.result.problem and "A batch stopped" in caplog.text
 
 
 def test_a_job_starts_once_and_stops_when_it_is_no_longer_wanted():

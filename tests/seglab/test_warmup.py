@@ -19,9 +19,9 @@ def loaded():
 for stage in warmup.load(warmup.FIRST):
     before = loaded()
     if stage == warmup.FIRST[0]:
-        assert all(User().session.result(name).small.share for name in ("gaussian", "histogram"))
+        assert all(User().session.chosen(name).small.share for name in ("gaussian", "histogram"))
     if stage == warmup.FIRST[-1]:
-        assert User("kmeans").session.result("kmeans").small.share
+        assert User("kmeans").session.chosen("kmeans").small.share
     assert before and not loaded() - before, loaded() - before
 """
 

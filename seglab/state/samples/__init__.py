@@ -6,7 +6,7 @@ from pathlib import Path
 
 from segcore import Marks, Patch, file_digest
 from segcore.patches import CLASS_ROLES
-from seglab.state.photos import Source
+from seglab.state.originals import Original
 
 # Each one's title, and its opening patches as (top, left, bottom, right). Saved work knows a sample by
 # its digest, so none may be changed or removed.
@@ -52,14 +52,14 @@ TAUGHT: dict[str, tuple[str, list[list[tuple[int, int, int, int]]]]] = {
 
 
 @cache
-def sample(name: str) -> Source:
+def sample(name: str) -> Original:
     path = next(Path(__file__).parent.glob(f"{name}.*"))
-    return Source(file_digest(path), path.name, path, SAMPLES[name][0])
+    return Original(digest := file_digest(path), path.name, path, digest, SAMPLES[name][0])
 
 
 @cache
-def by_digest() -> dict[str, Source]:
-    return {source.digest: source for source in map(sample, SAMPLES)}
+def by_digest() -> dict[str, Original]:
+    return {original.digest: original for original in map(sample, SAMPLES)}
 
 
 def _name(digest: str) -> str:
@@ -77,6 +77,10 @@ def opening_marks(digest: str) -> Marks:
 
 @cache
 def _opening_marks(name: str) -> Marks:
-    classes = zip(CLASS_ROLES, TAUGHT.get(name, ("", []))[1], strict=False)
-    strokes = (replace(Patch.box(*box), role=role) for role, boxes in classes for box in boxes)
-    return Marks(tuple(Patch.box(*box) for box in SAMPLES.get(name, ("", []))[1]), strokes=tuple(strokes))
+    return Marks(tuple(Patch.box(*box) for box in SAMPLES.get(name, ("", []))[1]))
+
+
+def class_patches(digest: str) -> tuple[Patch, ...]:
+    """Those that a sample brings to the Measure page along with its job."""
+    classes = zip(CLASS_ROLES, TAUGHT.get(_name(digest), ("", []))[1], strict=False)
+    return tuple(replace(Patch.box(*box), role=role) for role, boxes in classes for box in boxes)

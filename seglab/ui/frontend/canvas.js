@@ -31,7 +31,7 @@ let drawing;
 let before = null; // the shapes at the start of the gesture under way
 let isSpoiled = false;
 let lastGesture = 0;
-let answer;
+let canvas; // Fabric's own
 
 // The shape tools act only on button 0, which touch events do not have.
 if (window.TouchEvent && !("button" in TouchEvent.prototype)) {
@@ -46,7 +46,15 @@ const chosen = (name) =>
 const putToolDown = () => document.querySelector(`.tool-tool [value='"pan"']`).click();
 
 function load(objects) {
-  drawing = { objects, load: (drawing?.load ?? 0) + 1 };
+  drawing = {
+    objects,
+    load: (drawing?.load ?? 0) + 1,
+    // The library keeps its canvas to itself, but Fabric copies a drawing's other fields onto it.
+    getActiveObject() {
+      canvas = this;
+      return Object.getPrototypeOf(this).getActiveObject.call(this);
+    },
+  };
 }
 
 function update() {
@@ -70,12 +78,12 @@ function update() {
 
 function catchUp() {
   const { scene: given, view } = now;
-  const wanted = { photo: given.photo, window: view.join(), redraws: given.drawing.redraws };
+  const wanted = { photo: given.photo, window: view.join(), redraws: given.drawing.redraws.join() };
   const isSame = (name) => loaded?.[name] === wanted[name];
-  const isComplete = given.actions >= lastGesture && given.window.join() === wanted.window;
+  const isComplete = given.applied >= lastGesture && given.window.join() === wanted.window;
   if (isComplete || !isSame("photo")) {
     // Loading would drop the selection, so it is skipped when the shapes only echo the canvas's own.
-    if (!Object.keys(wanted).every(isSame) || shapes().length !== given.shapes.length) load(given.shapes);
+    if (!Object.keys(wanted).every(isSame) || shapes().size !== given.shapes.length) load(given.shapes);
     loaded = { ...wanted, view };
     ghost.box = null;
   } else if (!isSame("window")) {
@@ -106,27 +114,31 @@ function configure() {
   library({
     parentElement: host,
     data: { ...given.options, ...sizes, ...style, ...look, initialDrawing: drawing },
-    setStateValue: (_, value) => (answer = value),
+    setStateValue: () => {},
   });
   if (toolbar("Edit").ariaPressed !== String(tool === "edit")) toolbar("Edit").click();
   host.dataset.tool = tool;
 }
 
+/** Each object on the canvas, as JSON. Only the canvas places those of a multiple selection right. */
 function shapes() {
-  toolbar("Update the app with this drawing").click();
-  return answer.raw.objects.map((shape) => JSON.stringify(shape));
+  const plain = canvas?.toObject().objects ?? [];
+  return new Map(plain.map((shape, index) => [canvas.item(index), JSON.stringify(shape)]));
 }
 
+/** Those that `others` lacks or has in another form, each with its place among those of its kind and color. */
 function without(all, others) {
-  const counts = new Map();
-  for (const shape of others) counts.set(shape, (counts.get(shape) ?? 0) + 1);
-  return all
-    .filter((shape) => counts.set(shape, (counts.get(shape) ?? 0) - 1).get(shape) < 0)
-    .map((shape) => JSON.parse(shape));
+  const counts = {};
+  return [...all].flatMap(([object, text]) => {
+    const shape = JSON.parse(text);
+    const kind = [shape.type, shape.stroke];
+    counts[kind] = (counts[kind] ?? 0) + 1;
+    return others.get(object) === text ? [] : [{ ...shape, place: counts[kind] - 1 }];
+  });
 }
 
 function begin() {
-  if (before || !loaded) return;
+  if (before || !loaded || !canvas) return;
   configure();
   before = shapes();
   now.isHeld = true;
@@ -142,19 +154,18 @@ function end(event) {
     removed: without(before, after),
     added: without(after, before),
   };
-  const isCrop = host.dataset.tool === "crop";
-  if (isSpoiled || isCrop) load(before.map((shape) => JSON.parse(shape)));
-  if (isCrop && !isSpoiled && Math.min(edit.added[0]?.width, edit.added[0]?.height) >= SMALLEST_CROP) {
-    journal.dispatch({
-      do: "download",
-      page: "chromaticity",
-      what: "crop",
-      options: { digest: edit.photo, window: edit.window, shape: edit.added[0] },
-      id: randomId(),
-    });
+  const [{ tool }, [shape], { page }] = [host.dataset, edit.added, now.scene.drawing];
+  if (isSpoiled || tool === "crop") load([...before.values()].map((text) => JSON.parse(text)));
+  const where = { page, photo: edit.photo, window: edit.window, shape };
+  if (isSpoiled) {
+    // a second finger made it a pinch
+  } else if (tool === "crop" && Math.min(shape?.width, shape?.height) >= SMALLEST_CROP) {
     document.querySelector(`.tool-tool [value='"rect"']`).click();
-  } else if (!isCrop && !isSpoiled && edit.removed.length + edit.added.length) {
-    lastGesture = journal.dispatch({ do: "draw", page: now.scene.drawing.page, ...edit });
+    journal.dispatch({ do: "crop", ...where, id: randomId(), replaces: true });
+  } else if (tool === "line" && shape) {
+    lastGesture = journal.dispatch({ do: "lay_line", ...where });
+  } else if (tool !== "crop" && edit.removed.length + edit.added.length) {
+    lastGesture = journal.dispatch({ do: "draw", page, ...edit });
   }
   before = null;
   isSpoiled = now.isHeld = false;
@@ -173,12 +184,20 @@ function holdAtEdge(event) {
   document.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY, buttons: 1 }));
 }
 
-function useKey(event) {
-  if (host.isConnected && !isTyping(event) && ["Delete", "Backspace"].includes(event.key))
-    toolbar("Delete selected")?.click();
+/** The library's own button does nothing with several selected. */
+function deleteSelected(event) {
+  if (!canvas?.getActiveObjects().length) return;
+  event.stopPropagation();
+  begin();
+  const selected = canvas.getActiveObjects();
+  canvas.discardActiveObject();
+  canvas.remove(...selected);
+  end(event);
 }
 
-const isDelete = ({ target }) => target.closest('[aria-label="Delete selected"]');
+function useKey(event) {
+  if (host.isConnected && !isTyping(event) && ["Delete", "Backspace"].includes(event.key)) deleteSelected(event);
+}
 
 listenForZoom(
   host,
@@ -190,8 +209,11 @@ host.addEventListener(
   ({ target, button }) => target.matches(".upper-canvas") && button === 0 && begin(),
   true,
 );
-host.addEventListener("click", (event) => isDelete(event) && begin(), true);
-host.addEventListener("click", (event) => isDelete(event) && end(event));
+host.addEventListener(
+  "click",
+  (event) => event.target.closest('[aria-label="Delete selected"]') && deleteSelected(event),
+  true,
+);
 // On the window, these come after the library's own listeners.
 for (const type of ["mouseup", "touchend", "touchcancel"]) addEventListener(type, end);
 addEventListener("mousemove", holdAtEdge, true);

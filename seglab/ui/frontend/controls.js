@@ -1,13 +1,12 @@
 // Turns the use of a control into an action. `data-act` holds the action, and `data-kind` says what completes it.
 
 import { isTyping } from "./dom.js";
+import { keep } from "./files.js";
 import { dispatch } from "./journal.js";
 import { showLive } from "./live.js";
 import * as pointer from "./pointer.js";
 import { refresh, stepOf } from "./scene.js";
-import { flash } from "./status.js";
-import { erase, keepFile, randomId } from "./storage.js";
-import { restart } from "./transfers.js";
+import { erase, randomId } from "./storage.js";
 import { takePhoto } from "./webcam.js";
 
 const TYPING_PAUSE_MS = 500;
@@ -40,7 +39,9 @@ function chooseTab(control, tab) {
 }
 
 function sendFiles(control, files) {
-  if (files.length) act(control, { value: files.map((file) => keepFile(file)) });
+  const value = files.map(({ name, size }) => ({ id: randomId(), name, size }));
+  for (const [index, { id }] of value.entries()) keep(id, files[index]);
+  if (files.length) act(control, { value });
 }
 
 const CLICKS = {
@@ -48,10 +49,6 @@ const CLICKS = {
   download: (control) => act(control, { id: randomId() }),
   tabs: (control, { target }) => target.role === "tab" && chooseTab(control, target),
   live: (control) => showLive(() => CLICKS.download(control)),
-  pin(control) {
-    CLICKS.download(control);
-    flash("Pinned. Give it a caption under Hand in.");
-  },
   // The boxes follow at once, since the next click on one sends them all.
   members(control) {
     act(control);
@@ -61,7 +58,7 @@ const CLICKS = {
     }
   },
   webcam: async (control) => sendFiles(control, await takePhoto()),
-  "start over": () => erase().then(restart),
+  "start over": () => erase().then(() => location.reload()),
   point(control, event) {
     const click = pointer.clicked(control, event);
     if (click) act(control, click);
@@ -136,7 +133,7 @@ function closeMenus({ type, key, target }) {
 function useKey(event) {
   const key = event.key.toLowerCase();
   if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping(event)) return;
-  const edit = document.querySelector(`.toolbar [aria-label="${key === "y" || event.shiftKey ? "Redo" : "Undo"}"]`);
+  const edit = document.querySelector(`.history [aria-label="${key === "y" || event.shiftKey ? "Redo" : "Undo"}"]`);
   edit?.click();
   if (edit) event.preventDefault();
 }

@@ -3,7 +3,9 @@
 import "./canvas.js";
 import "./dom.js";
 import "./gestures.js";
+import "./files.js";
 import "./live.js";
+import "./replacing.js";
 import { mountScene } from "./scene.js";
 import "./controls.js";
 import * as journal from "./journal.js";
@@ -12,6 +14,7 @@ import { mountBanner } from "./status.js";
 import "./storage.js";
 import * as transfers from "./transfers.js";
 import "./webcam.js";
+import "./works.js";
 
 const parcels = {};
 const waiting = new Map();

@@ -58,7 +58,7 @@ function morph(old, next, panel) {
     if (old.data !== next.data) old.data = next.data;
   } else if (ownedAs(old)) {
     copyAttributes(old, next);
-  } else if (!(old.actedAt > panel.data.actions)) {
+  } else if (!(old.actedAt > panel.data.applied)) {
     // Otherwise the server drew this before it heard of the user's last change.
     const { value, checked } = next;
     copyAttributes(old, next);

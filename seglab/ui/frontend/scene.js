@@ -26,7 +26,7 @@ const LOOKS = {
   ],
 };
 
-/** Fires "change" when the scene, its window or the page's elements have changed. */
+/** Fires "change" when the scene, its window or the page's elements have changed, and "arrived" for a new scene. */
 export const events = new EventTarget();
 /** `view` is the window on screen, which runs ahead of the scene's own. `isHeld` keeps the scene as it is. */
 export const now = { scene: null, view: null, isHeld: false };
@@ -80,8 +80,10 @@ export async function mountScene(data) {
 /** Let the newest scene in. */
 export function release() {
   if (!now.isHeld && typeof offered === "object") {
-    const isZooming = now.scene?.photo === offered.photo && offered.drawing && zoomedAt > offered.actions;
+    const isZooming = now.scene?.photo === offered.photo && offered.drawing && zoomedAt > offered.applied;
+    const isNew = now.scene !== offered;
     now.scene = offered;
+    if (isNew) events.dispatchEvent(new Event("arrived"));
     if (!isZooming) now.view = offered.window;
     document.body.dataset.painting = false;
   }
@@ -92,7 +94,7 @@ export function release() {
 export function stepOf(name) {
   const { steps } = now.scene.methods[name];
   const control = document.querySelector(`[data-steers="${name}"]`);
-  const isAhead = control?.isEdited || control?.actedAt > now.scene.actions;
+  const isAhead = control?.isEdited || control?.actedAt > now.scene.applied;
   const position = isAhead ? control.querySelector("input").valueAsNumber : now.scene.positions[name];
   return { position, ...steps[Math.min(position, steps.length - 1)] };
 }
@@ -100,8 +102,9 @@ export function stepOf(name) {
 export function refresh() {
   if (!now.scene) return;
   const each = (key, update) => {
-    for (const node of document.querySelectorAll(`[data-${key}]`)) {
+    for (const node of document.querySelectorAll(`[data-own][data-${key}]`)) {
       if (now.scene.methods[node.dataset[key]]) update(node, node.dataset[key], stepOf(node.dataset[key]));
+      else if (key !== "steers") node.replaceChildren(); // no earlier result stands in
     }
   };
   each("steers", (control, name, { position, label }) => {

@@ -1,32 +1,35 @@
 // What the browser itself has to say: progress, a lost connection, storage trouble, and earlier work.
 
 import { button, element } from "./dom.js";
+import * as files from "./files.js";
 import * as journal from "./journal.js";
 import * as storage from "./storage.js";
 import * as transfers from "./transfers.js";
+import { openList, when } from "./works.js";
 
 const MOST_LINES = 3;
+const FLASH_MS = 3000;
 const toast = document.body.appendChild(element("div", { className: "status", role: "status", hidden: true }));
 const banner = element("div", { className: "banner" });
 let bannerShows;
 
 let flashed = [];
+let flashing;
 
 /** Confirm something for a moment. */
-export function flash(text) {
-  flashed = [{ text, isDone: true }];
+function flash(text) {
+  flashed = text ? [{ text, isDone: true }] : [];
+  clearTimeout(flashing);
+  if (text) flashing = setTimeout(flash, FLASH_MS);
   showStatus();
-  setTimeout(() => {
-    flashed = [];
-    showStatus();
-  }, 2500);
 }
 
 function lines() {
-  if (!journal.link.connected) return [{ text: "No connection. You can go on: your changes will follow." }];
+  if (!journal.link.connected)
+    return [{ text: "No connection. You can go on: your changes will follow.", isDone: true }];
   const { status, transfers: running } = transfers.activity;
   const all = [...flashed, ...[...running.values()].filter((job) => job.text), ...status];
-  const asked = storage.record.pending.some((action) => ["download", "upload"].includes(action.do));
+  const asked = journal.ownPending().some((action) => ["download", "upload"].includes(action.do));
   return asked && !all.length ? [{ text: "Waiting for the server" }] : all.slice(0, MOST_LINES);
 }
 
@@ -45,35 +48,29 @@ function showStatus() {
   document.body.dataset.busy = journal.link.awaiting || watching || running.size > 0;
 }
 
-function offer(earlier) {
-  const when = ({ time }) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const options = earlier.map((work) => new Option(when(work), work.id));
-  const choice = element("select", { ariaLabel: "Earlier work" }, ...options);
-  const decline = () => {
-    storage.closeOffer();
-    showBanner();
-  };
+function offer(work) {
   return element(
     "div",
     { className: "notice row" },
-    element("span", {}, "This browser has work from ", earlier.length > 1 ? choice : when(earlier[0])),
-    button("Continue it", () => storage.continueWork(choice.value), "primary"),
-    button("Not now", decline),
+    element("span", {}, `This browser has work from ${when(work)}`),
+    button("Continue it", () => journal.show(work.id), "primary"),
+    ...(storage.works().length > 1 ? [button("Choose another", openList)] : []),
+    button("Not now", storage.closeOffer),
   );
 }
 
 function showBanner() {
-  const earlier = storage.earlierWork();
+  const earlier = storage.offered();
   const warnings = [journal.link.refusal].filter(Boolean);
-  if (storage.trouble.record)
-    warnings.push("This browser will not keep your work. Press Save work before you close or reload the tab.");
-  else if (storage.trouble.files)
+  if (storage.trouble.refused)
+    warnings.push("This browser will not keep your work. Press Save work, or make room by deleting some under Works.");
+  else if (files.trouble.refused)
     warnings.push("This browser will not keep your photos. After a reload you will have to upload them again.");
-  const showing = JSON.stringify([earlier.map((work) => work.id), warnings]);
+  const showing = JSON.stringify([earlier?.id, warnings]);
   if (showing === bannerShows) return;
   bannerShows = showing;
   const notices = warnings.map((text) => element("div", { className: "notice warning", role: "alert" }, text));
-  banner.replaceChildren(...(earlier.length ? [offer(earlier)] : []), ...notices);
+  banner.replaceChildren(...(earlier ? [offer(earlier)] : []), ...notices);
 }
 
 export function mountBanner(parent) {
@@ -81,7 +78,7 @@ export function mountBanner(parent) {
   showBanner();
 }
 
-journal.events.addEventListener("change", showStatus);
+journal.events.addEventListener("change", () => (journal.link.told ? flash(journal.link.told) : showStatus()));
 transfers.events.addEventListener("change", showStatus);
-storage.events.addEventListener("change", showBanner);
+for (const { events } of [storage, files]) events.addEventListener("change", showBanner);
 showStatus();

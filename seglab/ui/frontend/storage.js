@@ -1,17 +1,26 @@
-// What this browser keeps: a record of each tab's work in localStorage, and the files in IndexedDB.
-// localStorage is written at once, so an action is safe even if a reload follows in the same instant.
+// The works that this browser keeps in localStorage, which is written at once, even if a reload follows in the
+// same instant. A work has one record, and each action that the record does not hold yet has a key of its own.
+// So several tabs can share a work, and none ever writes over another's change.
 
-const PREFIX = "seglab.work.";
-const [TAB, OFFER] = ["seglab.tab", "seglab.offer"];
+import * as files from "./files.js";
+
+const [WORK, ACTION] = ["seglab.work.", "seglab.action."];
+const [SHOWN, LAST_TAB, OFFER] = ["seglab.tab", "seglab.previous", "seglab.offer"];
+const NO_TAB = "0".repeat(32);
+const BLANK = { state: null, revision: 0, blank: true, files: [] };
+const IDLE_ACTIONS = ["set_view", "download", "delivered", "dismiss"];
+const DAY_MS = 86_400_000;
 
 export const randomId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-/** This page load's secret. */
-export const token = randomId();
-/** Fires "change" when `trouble` may have changed, and "erased" when another tab has started over. */
+/** Fires "change" when the list or `trouble` may have changed, "newer" when another tab has changed this tab's
+ * work, and "erased" when one has deleted it. */
 export const events = new EventTarget();
-export const trouble = { record: false, files: false };
+export const trouble = { refused: false };
+
+const isChange = (action) => !IDLE_ACTIONS.includes(action.do);
+const announce = (type = "change") => events.dispatchEvent(new Event(type));
 
 function attempt(work) {
   try {
@@ -21,133 +30,146 @@ function attempt(work) {
   }
 }
 
-const read = (id) => attempt(() => JSON.parse(localStorage.getItem(PREFIX + id)));
-const ids = () =>
-  (attempt(() => Object.keys(localStorage)) ?? [])
-    .filter((key) => key.startsWith(PREFIX))
-    .map((key) => key.slice(PREFIX.length));
-const blank = () => ({ state: null, blank: true, files: [], pending: [], count: 0 });
+/** What localStorage would not take lasts as long as the page. */
+const unstored = new Map();
+let isErased = false;
 
-let id = attempt(() => sessionStorage.getItem(TAB)) ?? randomId();
-let erased = false;
-export const record = read(id) ?? blank();
+const keys = (prefix) =>
+  [...new Set([...(attempt(() => Object.keys(localStorage)) ?? []), ...unstored.keys()])].filter((key) =>
+    key.startsWith(prefix),
+  );
+const read = (key) => unstored.get(key) ?? attempt(() => JSON.parse(localStorage.getItem(key)));
+const remember = (key, value) => attempt(() => sessionStorage.setItem(key, value));
+const recall = (key) => attempt(() => sessionStorage.getItem(key));
 
-/** Two tabs never write one record: the one that lost it goes on under a new id. */
-export function save({ claim = false } = {}) {
-  if (erased) return;
-  const writer = read(id)?.writer;
-  if (!claim && writer && writer !== token) id = randomId();
-  const isEmpty = record.blank && !record.pending.length && !record.count;
-  const text = JSON.stringify({ ...record, writer: token });
-  trouble.record = !attempt(() => {
-    sessionStorage.setItem(TAB, id);
-    localStorage.setItem(PREFIX + id, text);
-    if (isEmpty) localStorage.removeItem(PREFIX + id);
-    return true;
-  });
-  events.dispatchEvent(new Event("change"));
+function write(key, value) {
+  if (isErased) return;
+  if (attempt(() => localStorage.setItem(key, JSON.stringify(value)) ?? true)) unstored.delete(key);
+  else unstored.set(key, value);
+  trouble.refused = unstored.size > 0;
+  announce();
 }
 
-/** Leave the stored record as it is, and go on with an empty one. */
-export function setAside() {
-  id = randomId();
-  Object.assign(record, blank());
-  save();
+function drop(key) {
+  unstored.delete(key);
+  attempt(() => localStorage.removeItem(key));
 }
 
-/** Other tabs' work, newest first, as long as this tab has not answered the offer. */
-export function earlierWork() {
-  if (attempt(() => sessionStorage.getItem(OFFER))) return [];
-  return ids()
-    .filter((other) => other !== id)
-    .map((other) => ({ ...read(other), id: other }))
-    .filter((other) => !other.blank || other.pending?.length)
+/** The ids of the shown work, of this tab as long as it shows that, and of the tab before a reload. */
+export const now = { work: recall(SHOWN) ?? randomId(), tab: randomId(), previous: recall(LAST_TAB) ?? NO_TAB };
+let newest = BLANK;
+
+/** The shown work's. A work that nobody has touched is not stored. */
+export function record() {
+  const stored = read(WORK + now.work);
+  return stored && (stored.revision ?? 0) >= newest.revision ? stored : newest;
+}
+
+/** Each tab's in their order, and the tabs by who began first. */
+export function actions(work = now.work) {
+  const all = keys(`${ACTION}${work}.`).map(read).filter(Boolean);
+  const starts = new Map(all.sort((a, b) => b.number - a.number).map(({ tab, time }) => [tab, time]));
+  return all.sort((a, b) => starts.get(a.tab) - starts.get(b.tab) || a.number - b.number);
+}
+
+const keyOf = ({ tab, number }) => `${ACTION}${now.work}.${tab}.${number}`;
+
+export function addAction(action, replaced) {
+  write(keyOf(action), action);
+  if (replaced) drop(keyOf(replaced));
+  if (!read(WORK + now.work)) write(WORK + now.work, { ...newest, time: Date.now() });
+}
+
+/** Take the server's record, if it sent one, and drop the actions that are now safe in it. */
+export function confirm(given, applied) {
+  const [key, before] = [WORK + now.work, record()];
+  const done = actions().filter(({ tab, number }) => number <= applied[tab]);
+  if (given) newest = given;
+  if (given && given.revision >= (before.revision ?? 0) && (read(key) || !given.blank)) {
+    const time = done.some(isChange) || !before.time ? Date.now() : before.time;
+    write(key, { ...given, time, thumbnail: before.thumbnail });
+  }
+  for (const action of done) if (!unstored.has(key) || unstored.has(keyOf(action))) drop(keyOf(action));
+  remember(LAST_TAB, now.tab);
+  const ids = [...before.files, ...idsIn(done)];
+  if (given && ids.some((id) => !given.files.includes(id))) files.keepOnly(usedFiles, ids);
+}
+
+const idsIn = (listed) => listed.flatMap(({ value }) => [value].flat().flatMap((file) => file?.id ?? []));
+
+export function usedFiles() {
+  const records = [newest, ...keys(WORK).map(read)];
+  return new Set([...records.flatMap((each) => each?.files ?? []), ...idsIn(keys(ACTION).map(read).filter(Boolean))]);
+}
+
+export function setThumbnail(thumbnail) {
+  const stored = read(WORK + now.work);
+  if (stored) write(WORK + now.work, { ...stored, thumbnail });
+}
+
+/** Newest first, without those that hold nothing. */
+export function works() {
+  return keys(WORK)
+    .map((key) => ({ ...read(key), id: key.slice(WORK.length) }))
+    .filter(({ id, blank, pending }) => !blank || [...actions(id), ...(pending ?? [])].some(isChange))
     .sort((a, b) => b.time - a.time);
 }
 
-export const closeOffer = () => attempt(() => sessionStorage.setItem(OFFER, "closed"));
+export function addWork(id, given) {
+  if (!read(WORK + id)) write(WORK + id, { ...given, time: Date.now() });
+}
 
-export function continueWork(other) {
+export function show(work) {
+  Object.assign(now, { work, tab: randomId(), previous: NO_TAB });
+  newest = BLANK;
+  remember(SHOWN, work);
   closeOffer();
-  erased = true;
-  sessionStorage.setItem(TAB, other);
-  location.reload();
 }
 
-const finished = (request) =>
-  new Promise((resolve, reject) => {
-    request.onsuccess = request.oncomplete = () => resolve(request.result);
-    request.onerror = request.onabort = () => reject(request.error);
-  });
-
-const database = (async () => {
-  const request = indexedDB.open("seglab", 1);
-  request.onupgradeneeded = () => request.result.createObjectStore("files");
-  return finished(request);
-})();
-
-async function withFiles(mode, work) {
-  const transaction = (await database).transaction("files", mode);
-  const request = work(transaction.objectStore("files"));
-  await finished(transaction);
-  return request?.result;
+/** With its files, unless another work has them too. */
+export function deleteWork(id) {
+  const ids = [id, ...(read(WORK + id)?.files ?? [])];
+  for (const key of [WORK + id, ...keys(`${ACTION}${id}.`)]) drop(key);
+  trouble.refused = unstored.size > 0;
+  announce();
+  return files.keepOnly(usedFiles, ids);
 }
 
-const picked = new Map();
-let writing = 0;
-
-function noteFileTrouble() {
-  trouble.files = true;
-  events.dispatchEvent(new Event("change"));
+/** Remove every work, here and on the server. Nothing is stored after this. */
+export function erase() {
+  const ids = [now.work, ...keys(WORK).map((key) => key.slice(WORK.length)), ...usedFiles()];
+  isErased = true;
+  for (const key of [...keys(WORK), ...keys(ACTION)]) drop(key);
+  for (const key of [SHOWN, LAST_TAB, OFFER]) attempt(() => sessionStorage.removeItem(key));
+  return files.keepOnly(() => new Set(), ids);
 }
 
-/** Keep a file, and give what an action says of it. */
-export function keepFile(file, fileId = randomId()) {
-  picked.set(fileId, file);
-  record.files.push(fileId);
-  writing++;
-  withFiles("readwrite", (files) => files.put(file, fileId))
-    .catch(noteFileTrouble)
-    .finally(() => writing--);
-  return { id: fileId, name: file.name, size: file.size };
-}
+let isOfferClosed = Boolean(recall(OFFER));
 
-/** The stored copy comes first: a phone may withdraw the original. */
-export async function fileOf(fileId) {
-  return (await withFiles("readonly", (files) => files.get(fileId)).catch(() => null)) ?? picked.get(fileId);
-}
+/** The newest other work, as long as this tab has not answered the offer to continue it. */
+export const offered = () => !isOfferClosed && works().find(({ id }) => id !== now.work);
 
-export async function dropUnusedFiles() {
-  const stored = await withFiles("readonly", (files) => files.getAllKeys());
-  const used = new Set([record, ...ids().map(read)].flatMap((each) => each?.files ?? []));
-  for (const key of picked.keys()) if (!used.has(key)) picked.delete(key);
-  await withFiles("readwrite", (files) => {
-    for (const key of stored) if (!used.has(key)) files.delete(key);
-  });
-}
-
-/** Remove the work of all tabs. Nothing is stored after this. */
-export async function erase() {
-  erased = true;
-  attempt(() => {
-    for (const other of ids()) localStorage.removeItem(PREFIX + other);
-    for (const key of [TAB, OFFER]) sessionStorage.removeItem(key);
-  });
-  await withFiles("readwrite", (files) => files.clear()).catch(() => null);
-}
-
-export function forgetTab() {
-  erased = true;
-  attempt(() => sessionStorage.removeItem(TAB));
+export function closeOffer() {
+  isOfferClosed = true;
+  remember(OFFER, "closed");
+  announce();
 }
 
 addEventListener("storage", ({ key, newValue }) => {
-  if (key !== PREFIX + id) return;
-  if (newValue) save();
-  else events.dispatchEvent(new Event("erased"));
+  if (key === WORK + now.work) {
+    const stored = JSON.parse(newValue);
+    if (!stored) announce("erased");
+    else if (stored.revision > newest.revision) announce("newer");
+    // Two tabs stored their replies in the same instant, and the older landed last.
+    else if (stored.revision < newest.revision) write(key, { ...stored, ...newest });
+  }
+  if (key?.startsWith(WORK)) announce();
 });
-addEventListener("beforeunload", (event) => writing && !erased && event.preventDefault());
 
-save({ claim: true });
-if (!earlierWork().length) closeOffer();
-dropUnusedFiles().catch(noteFileTrouble);
+remember(SHOWN, now.work);
+const listed = [now.work, ...works().map(({ id }) => id)].map((id) => WORK + id);
+for (const key of keys(WORK)) {
+  if (!listed.includes(key) && read(key)?.time < Date.now() - DAY_MS) deleteWork(key.slice(WORK.length));
+}
+if (!offered()) closeOffer();
+files.keepOnly(usedFiles);

@@ -1,5 +1,6 @@
 // While the server works for this tab: fetch its news, send the files that it wants, and save those it has made.
 
+import * as files from "./files.js";
 import * as journal from "./journal.js";
 import { takeColorTable } from "./live.js";
 import * as storage from "./storage.js";
@@ -7,18 +8,20 @@ import * as storage from "./storage.js";
 const UPLOADS_AT_ONCE = 3;
 const OFFLINE_PAUSE_MS = 1000;
 const HEARTBEAT_MS = 60_000;
-const VISIT = new URL(`../../visits/${storage.token}`, import.meta.url).href;
+const SMALLEST_PIECE = 2 ** 15;
 
 /** Fires "change" when `activity` has. */
 export const events = new EventTarget();
 export const activity = { status: [], transfers: new Map(), watching: false };
 
 const received = new Set();
+let piece = 1_000_000; // bytes of an upload in one request: nginx takes no more by default
 let wanted = [];
 let version;
 let again = false;
 let poll;
 
+const visit = () => new URL(`../../works/${storage.now.work}/${storage.now.tab}`, import.meta.url).href;
 const announce = () => events.dispatchEvent(new Event("change"));
 const pause = () => new Promise((resolve) => setTimeout(resolve, OFFLINE_PAUSE_MS));
 
@@ -32,7 +35,7 @@ export async function watch() {
     again = false;
     poll = new AbortController();
     try {
-      take(await (await fetch(`${VISIT}?version=${version}`, { signal: poll.signal })).json());
+      take(await (await fetch(`${visit()}?version=${version}`, { signal: poll.signal })).json());
     } catch {
       if (!poll.signal.aborted) await pause();
       again = true;
@@ -54,15 +57,15 @@ function take(news) {
   wanted = news.wanted ?? [];
   again ||= news.busy;
   if (news.forgotten) journal.introduce();
-  if (news.changes > journal.link.changes) {
+  else if (news.changes !== journal.link.changes) {
     journal.link.changes = news.changes;
     journal.send();
   }
-  for (const [id, { sends, request }] of activity.transfers)
-    if (sends && !storage.record.files.includes(id)) request.abort();
+  for (const [id, { sends, request }] of activity.transfers) if (sends && !storage.usedFiles().has(id)) request.abort();
   for (const product of news.ready ?? []) {
     if (!received.has(product.id)) transfer(product.id, false, (job) => download(product, job));
   }
+  for (const id of news.photos ?? []) if (!received.has(id)) transfer(id, false, (job) => keepPhoto(id, job));
   startUploads();
   announce();
 }
@@ -78,22 +81,26 @@ function startUploads() {
 /** A transfer that fails is not repeated blindly: the next news says what is still needed, and from where. */
 async function transfer(id, sends, work) {
   if (activity.transfers.has(id)) return;
-  const job = { sends, request: new XMLHttpRequest() };
+  const job = { sends, request: new XMLHttpRequest(), visit: visit() };
   activity.transfers.set(id, job);
   const next = await work(job).then(
     () => startUploads,
-    () => pause().then(() => watchAfresh),
+    () => {
+      if (job.text && job.request.status > 409) job.text += `: refused (${job.request.status}). Trying again`;
+      announce();
+      return pause().then(() => watchAfresh);
+    },
   );
   activity.transfers.delete(id);
   next();
   announce();
 }
 
-function request({ request }, method, path, body) {
+function request({ request, visit }, method, path, body) {
   return new Promise((resolve, reject) => {
-    request.open(method, VISIT + path);
+    request.open(method, visit + path);
     request.responseType = "blob";
-    // Only a server that has forgotten this tab answers with JSON.
+    // Only a server that has forgotten this work answers with JSON.
     const succeeded = () =>
       request.status >= 200 && request.status < 300 && request.response?.type !== "application/json";
     request.onloadend = () => (succeeded() ? resolve(request.response) : reject(new Error(`${method} ${path}`)));
@@ -111,53 +118,72 @@ function showProgress(job, target, text, fraction) {
 }
 
 async function upload({ id, offset }, job) {
-  const file = await storage.fileOf(id);
+  const file = await files.fileOf(id);
   const isReadable = await file
     ?.slice(0, 1)
     .arrayBuffer()
     .catch(() => null);
-  if (!isReadable) return request(job, "DELETE", `/files/${id}`);
-  if (offset >= file.size) return;
-  showProgress(job, job.request.upload, `Sending ${file.name}`, ({ loaded }) => (offset + loaded) / file.size);
-  await request(job, "PUT", `/files/${id}/${offset}/${file.size}`, file.slice(offset));
+  if (!isReadable) return request(job, "POST", `/files/${id}/lost`);
+  let sent = offset;
+  showProgress(
+    job,
+    job.request.upload,
+    `Sending ${file.name ?? "a photo"}`,
+    ({ loaded }) => (sent + loaded) / file.size,
+  );
+  while (sent < file.size) {
+    const part = file.slice(sent, sent + piece); // Safari sends a stored file as empty unless it is sliced
+    try {
+      await request(job, "POST", `/files/${id}/${sent}/${file.size}`, part);
+      sent += part.size;
+    } catch (error) {
+      if (job.request.status !== 413 || part.size <= SMALLEST_PIECE) throw error;
+      piece = Math.min(piece, Math.ceil(part.size / 2));
+    }
+  }
+}
+
+/** The server makes some photos itself: a crop, and those of an opened work. */
+async function keepPhoto(id, job) {
+  if (!(await files.fileOf(id))) {
+    showProgress(job, job.request, "Storing a photo in this browser", () => undefined);
+    await files.keep(id, request(job, "GET", `/files/${id}`));
+  }
+  received.add(id);
 }
 
 function save(blob, { name }) {
-  const href = URL.createObjectURL(blob);
+  // A phone adds the extension of a blob's type to a name that has another.
+  const href = URL.createObjectURL(new Blob([blob], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), HEARTBEAT_MS); // nothing tells when the browser has saved it
 }
 
-function addPhoto(blob, { id, name }) {
-  journal.dispatch({
-    do: "upload",
-    page: "chromaticity",
-    purpose: "photo",
-    value: [storage.keepFile(new File([blob], name), id)],
-  });
+async function addWork(blob, { id }) {
+  const { record, show } = JSON.parse(await blob.text());
+  storage.addWork(id, record);
+  return show;
 }
 
 async function download(product, job) {
   showProgress(job, job.request, `Fetching ${product.name}`, ({ loaded }) => loaded / product.size);
   const blob = await request(job, "GET", `/downloads/${product.id}`);
+  const isToShow = await ({ another_work: addWork, color_table: takeColorTable }[product.what] ?? save)(blob, product);
   received.add(product.id);
-  journal.dispatch({ do: "delivered", id: product.id }, { pause: Infinity });
-  await ({ crop: addPhoto, color_table: takeColorTable }[product.what] ?? save)(blob, product);
+  journal.dispatch({ do: "delivered", id: product.id }, { pause: product.what === "another_work" ? 0 : Infinity });
+  if (isToShow) await journal.caughtUp().then(() => journal.show(product.id));
 }
 
-/** Have the server drop this tab's files, and begin again. */
-export async function restart() {
-  storage.forgetTab();
-  await fetch(VISIT, { method: "DELETE", signal: AbortSignal.timeout(3000) }).catch(() => null);
-  location.reload();
-}
+const leave = () => navigator.sendBeacon(`${visit()}/leave`);
 
-journal.events.addEventListener("reconnect", () => {
+function startAfresh() {
   for (const { request } of activity.transfers.values()) request.abort(); // they may hang on a dead connection
   version = undefined;
   poll?.abort();
-});
-storage.events.addEventListener("erased", restart);
-setInterval(() => fetch(VISIT).catch(() => null), HEARTBEAT_MS);
-addEventListener("pagehide", () => navigator.sendBeacon(`${VISIT}/leave`));
+}
+
+journal.events.addEventListener("reconnect", startAfresh);
+journal.events.addEventListener("leaving", () => leave() && poll?.abort());
+setInterval(() => fetch(visit()).catch(() => null), HEARTBEAT_MS);
+addEventListener("pagehide", leave);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -1,1 +1,0 @@
-"""Files in and out: photos, exports, batches and saved work."""
