@@ -136,11 +136,11 @@ def test_ticks_follow_the_part_that_was_chosen_at_every_k(change):
 
 
 def test_one_choice_serves_every_k_only_when_asked():
-    user = User("kmeans").upload(NAME, DATA).tick([0, 1, 2, 3])
+    user = User("kmeans").upload(NAME, DATA).tick([0, 1, 2])
     wall = user.session.chosen().small.mask
     assert segcore.score_mask(user.set(k=2).session.chosen().small.mask, wall).iou == 0
     user.do("share_skin", clustering=vars(user.session.settings.clustering(5)))
-    assert segcore.score_mask(user.session.chosen().small.mask, wall).iou > 0.95
+    assert segcore.score_mask(user.session.chosen().small.mask, wall).recall == 1
 
 
 def test_looking_changes_nothing_that_is_handed_in_or_measured():
