@@ -68,6 +68,36 @@ def folds(folder: Path, fit: Callable[[Examples], Labeller], stray: bool) -> tup
     return float((overlaps[:, 0] / overlaps[:, 1]).mean()), float(np.mean(errors))
 
 
+def _taught_in(folder: Path, photos: Path) -> tuple[Examples, set[str]]:
+    squares = json.loads((folder / "patches.json").read_text())
+    taught = {Path(name).stem: own for name, own in squares.items()}
+    read = {stem: segcore.read_photo(_by_stem(photos)[stem]) for stem in taught}
+    return [(photo, marks_of(photo, taught[stem])) for stem, photo in read.items()], set(taught)
+
+
+def canopy(folder: Path, fit: Callable[[Examples], Labeller]) -> float:
+    """The mean error of the cover, in points: taught on sparse plants, and measured on dense ones."""
+    examples, taught = _taught_in(folder, folder / "images")
+    label, truths = fit(examples), _by_stem(folder / "classes")
+    others = {stem: path for stem, path in _by_stem(folder / "images").items() if stem not in taught}
+    covers = [
+        (label(segcore.read_photo(path)).mean(), np.asarray(Image.open(truths[stem])).mean())
+        for stem, path in others.items()
+    ]
+    return float(100 * abs(np.diff(covers)).mean())
+
+
+def _number(path: Path) -> int:
+    return int(path.stem.rpartition("_")[2])
+
+
+def count_errors(folder: Path) -> np.ndarray:
+    """In percent, on the photos not taught on."""
+    examples, taught = _taught_in(folder, folder)
+    model, others = segcore.fit_classes(examples), [p for p in folder.glob("*.jpg") if p.stem not in taught]
+    return 100 * abs(np.array([model.objects(segcore.read_photo(p)).max() / _number(p) for p in others]) - 1)
+
+
 def own_patches(folder: Path) -> tuple[float, float]:
     """Mean IoU of two classes, and of `cut_out`, from each photo's own patches."""
     scores = []
@@ -99,7 +129,7 @@ def heaps(overlap: float) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds leaves, field, hands, flowers and large")
+    parser.add_argument("data", type=Path, help="holds the sets that docs/measure.md names")
     data = parser.parse_args().data
     print(*speed(data / "large"), sep="\n")
     for name in ("leaves", "field"):
@@ -108,6 +138,15 @@ def main() -> None:
             print(
                 f"{name}, {fit.__name__}: IoU {iou:.3f}, error {error:.2f}; with stray patches {slipped:.3f}"
             )
+    for fit in (ours, logistic):
+        print(f"canopy, {fit.__name__}: error {canopy(data / 'canopy', fit):.2f}")
+    for name in ("seeds", "colonies"):
+        errors = count_errors(data / name)
+        print(
+            f"{name}: counts are {errors.mean():.1f}% off on average, {np.median(errors):.1f}% in the median"
+        )
+    for path in sorted((data / "shapes").iterdir()):
+        print(f"{path.name}: {segcore.split_objects(np.asarray(Image.open(path).convert('L')) > 127).max()}")
     for name in ("hands", "flowers"):
         print("{}: IoU {:.3f}, cut_out {:.3f}".format(name, *own_patches(data / name)))
     for overlap in (0.005, 0.04, 0.1):

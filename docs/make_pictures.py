@@ -7,7 +7,8 @@ from PIL import Image
 
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE, ROOT, Visit, chromium, serve
-from seglab.render import overlays, pictures
+from segcore.measuring.overlay import overlay_jpeg
+from seglab.render import pictures
 from seglab.state import measuring
 from seglab.state.samples import opening_marks, sample
 from seglab.state.session import MeasureSession, Session
@@ -43,8 +44,8 @@ def home_pictures() -> None:
     strip("home_kmeans.jpg", photo.rgb, heat, clusters.skin_mask(), photo.rgb)
 
     session: MeasureSession = Session(first_state(), "measure")
-    rgb = segcore.read_photo(session.original.open()).reduced(3 * SIDE).rgb
-    leaf = Image.open(io.BytesIO(overlays.thumbnail(rgb, measuring.measured(session)[1])))
+    photo, result = segcore.read_photo(session.original.open()), measuring.measured(session)[1]
+    leaf = Image.open(io.BytesIO(overlay_jpeg(photo, result, 3 * SIDE, of_objects=False)))
     canvas = Image.new("RGB", (3 * SIDE, 2 * SIDE), "#10141c")
     canvas.paste(leaf, (0, SIDE - leaf.height // 2))
     canvas.save(FRONTEND / "home_measure.jpg", quality=82)

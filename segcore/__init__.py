@@ -14,9 +14,9 @@ from segcore.measuring.labels import Label, Labels, find_labels, reference_mask
 from segcore.measuring.regions import Regions, Ruler, measure_regions
 from segcore.measuring.scoring import Score, score_mask
 from segcore.measuring.settings import MeasureSettings
-from segcore.measuring.splitting import split_objects
 from segcore.model import Model
 from segcore.networks import cut_out, find_skin
+from segcore.objects.splitting import split_objects
 from segcore.patches import Patch, rasterize
 from segcore.photo import Photo
 from segcore.work.batch import measure_files

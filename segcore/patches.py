@@ -17,7 +17,15 @@ from segcore.threads import kernel
 
 SHAPES = ("rectangle", "ellipse", "polygon", "brush")
 CLASS_ROLES = tuple(f"class {number}" for number in range(8))
-ROLES = ("", *CLASS_ROLES, "region", "split", "join", "remove")  # what a patch is for on the Measure page
+ROLES = (
+    "",
+    *CLASS_ROLES,
+    "region",
+    "split",
+    "join",
+    "remove",
+    "keep",
+)  # what a patch is for on the Measure page
 FARTHEST = 1e9
 _UNIT_SQUARE = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
 

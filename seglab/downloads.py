@@ -14,6 +14,7 @@ from segcore.io import export
 from segcore.threads import in_threads, slices
 from segcore.work import tables
 from segcore.work.file import write_work
+from segcore.work.measurer import Study
 from seglab.chromaticity import report as chromaticity
 from seglab.exercise import hand_in, outline, script
 from seglab.kmeans import report as kmeans
@@ -24,6 +25,7 @@ from seglab.runtime.visits import current_task
 from seglab.state import measuring, record, results, saving
 from seglab.state.results import Result
 from seglab.state.session import AnySession, KMeansSession, MeasureSession
+from seglab.state.state import DECIMAL_COMMA
 
 File = IO[bytes]
 EXERCISES = {"chromaticity": chromaticity.EXERCISE, "kmeans": kmeans.EXERCISE}
@@ -78,28 +80,39 @@ def class_labels(session: MeasureSession, file: File) -> str:
 
 def objects_csv(session: MeasureSession, file: File) -> str:
     measurer, result = measuring.measured(session)
-    if result.problem:
+    if result.objects is None:
         raise segcore.InputError(result.problem)
-    row = tables.Row(session.original.name, ruler=measurer.ruler(result.labels.shape)[0])
-    tables.write_objects(file, [tables.object_lines(row, result, measurer.settings)])
+    study, name = measurer.alone(result), session.original.name
+    columns = tables.object_columns(name, result.objects, study, measurer.ruler(result)[0])
+    file.write(export.table_csv(columns, decimal_comma=_wants_comma(session)))
     return session.original.file_name(tables.OBJECTS_FILE)
+
+
+def _wants_comma(session: MeasureSession) -> bool:
+    return session.state.viewing(DECIMAL_COMMA, False)
 
 
 def batch_photos(session: MeasureSession, file: File) -> str:
     rows = [item.row for item in batch.finished_items(session.state)]
-    file.write(tables.photos_csv(rows, session.settings.in_force))
+    file.write(tables.photos_csv(rows, Study.of(measuring.fitted_work(session.state)), _wants_comma(session)))
     return tables.PHOTOS_FILE
 
 
 def batch_objects(session: MeasureSession, file: File) -> str:
-    tables.write_objects(file, (item.read("objects") for item in batch.finished_items(session.state)))
+    parts = (item.parts.objects for item in batch.finished_items(session.state))
+    tables.write_objects(file, Study.of(measuring.fitted_work(session.state)), parts, _wants_comma(session))
     return tables.OBJECTS_FILE
 
 
 def batch_labels(session: MeasureSession, file: File) -> str:
     items = batch.finished_items(session.state)
-    tables.write_labels(file, [item.row.name for item in items], (item.read("labels") for item in items))
+    tables.write_pictures(file, [item.row.name for item in items], (item.parts for item in items))
     return tables.LABELS_FILE
+
+
+def batch_settings(session: MeasureSession, file: File) -> str:
+    file.write(tables.settings_json(measuring.fitted_work(session.state)))
+    return tables.SETTINGS_FILE
 
 
 def report_html(session: AnySession, file: File) -> str:
@@ -180,7 +193,7 @@ MAKERS: dict[str, Callable[..., str]] = {
     maker.__name__: maker
     for maker in (
         *(mask, cutout, maps, labels, class_labels, objects_csv),
-        *(batch_photos, batch_objects, batch_labels),
+        *(batch_photos, batch_objects, batch_labels, batch_settings),
         *(report_html, figure_png, figures_zip, work, python_script, photo_file, color_table, another_work),
     )
 }

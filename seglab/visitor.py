@@ -18,7 +18,7 @@ from seglab.runtime import failures, visits
 from seglab.runtime.visits import Task, Visit
 from seglab.state import dispatch, library, record
 from seglab.state.session import AnySession, Session
-from seglab.state.state import State, secret
+from seglab.state.state import DECIMAL_COMMA, State, secret
 from seglab.ui import assets, controls, layout
 
 GREETING_SECONDS = 60
@@ -99,7 +99,8 @@ def _after(state: State, message: Any) -> State:
         state, (action for action in message["actions"] if action["tab"] != message["tab"])
     )
     if message["tab"] not in state.tabs:
-        state = dispatch.joined(state, message["tab"], message["previous"], message["confirmed"])
+        presets: dict[str, object] = {DECIMAL_COMMA: message.get("decimalComma") is True}
+        state = dispatch.joined(state, message["tab"], message["previous"], message["confirmed"], presets)
     return dispatch.apply(state, own)
 
 

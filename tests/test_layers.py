@@ -28,7 +28,7 @@ LAYERS = [
     "segcore.io",
     "segcore.model",
     "segcore.classes",
-    "segcore.chromaticity segcore.kmeans",
+    "segcore.chromaticity segcore.kmeans segcore.objects",
     "segcore.networks",
     "segcore.patches segcore.spaces segcore.runlengths",
     "segcore.photo",

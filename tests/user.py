@@ -47,7 +47,16 @@ class User:
         return [notice.text for notice in self.state.notices if notice.kind == "error"]
 
     def try_to(self, do, **details):
-        action = {"do": do, "page": self.page, "photo": self.session.page.photo, "roles": [""], **details}
+        action = {
+            "do": do,
+            "page": self.page,
+            "photo": self.session.page.photo,
+            "roles": [""],
+            "size": [1, 1],
+        }
+        action |= details
+        if do in ("draw", "clear", "lay_line", "give_own") and self.page == "measure":
+            action["size"] = list(self.session.original.preview.shape)
         number = self.session.state.own_tab.applied + 1
         self.state = dispatch.apply(self.state, [action | {"tab": self.tab, "number": number}])
         return self

@@ -11,13 +11,15 @@ from segcore.checks import InputError
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer, features, softmax
 from segcore.networks import cut_out
+from segcore.objects.splitting import counted, find_objects
 from segcore.patches import CLASS_ROLES
 from segcore.photo import Photo, resample
 from segcore.runlengths import RunLengths
 from segcore.threads import frozen, in_bands, rough_kernel
 
 MAX_CLASSES = len(CLASS_ROLES)
-UNMARKED = -1
+UNMARKED, LEFT_OUT = -1, MAX_CLASSES  # the second is the label of what is transparent, or not measured
+TEACHING_SIDE = 1280  # of the copy on which marked objects and their outlines are found
 SMALL_SIDE, LIGHT_SIDE = 320, 80  # of the copies that give the surroundings, and the light
 REACH, ROUNDS = 0.0035, 3  # of the surroundings, as a share of the photo's side
 PULL, CLOSE_CALL = 6.0, 2.0  # log odds: the most that the surroundings add, and a small lead
@@ -34,6 +36,7 @@ class Classes:
     taught: tuple[int, ...]
     light: Light
     scorer: Scorer
+    specimens: np.ndarray  # (n, 4): the class and the `traits` of each object that was marked
 
     def __post_init__(self) -> None:
         for each in self.taught:
@@ -45,16 +48,21 @@ class Classes:
 
     def labels(self, photo: Photo, marks: np.ndarray | None = None) -> np.ndarray:
         """uint8 (h, w) classes, and 0 where the photo is transparent. Its own `marks` are obeyed."""
-        return self.labels_and_doubt(photo, marks)[0]
+        checks.instance("photo", photo, Photo)
+        return self.labels_and_doubt(photo, None if marks is None else checked_marks(marks, photo))[0]
+
+    def objects(self, photo: Photo) -> np.ndarray:
+        """int32 (h, w): 1 to n for the highest class's objects that are like the marked ones, and else 0."""
+        top, labels = max(self.taught), RunLengths.of(self.labels(photo))
+        specimens = self.specimens[self.specimens[:, 0] == top, 1:]
+        return counted(find_objects(labels.with_values(labels.values == top), None, True, specimens)).image()
 
     def mask(self, photo: Photo) -> np.ndarray:
         """Bool (h, w): all that is not background."""
         return self.labels(photo) > 0
 
-    def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+    def labels_and_doubt(self, photo: Photo, marks: RunLengths | None = None) -> tuple[np.ndarray, float]:
         """The doubt is the close calls' share of what is not surely background, edges aside."""
-        photo = checks.instance("photo", photo, Photo)
-        marks = None if marks is None else checked_marks(marks, photo)
         table, small = self._table(photo), photo.sampled(SMALL_SIDE)
         scores = np.moveaxis(_look_up(table, small.rgb), -1, 0).copy()
         support = _surroundings(scores, small.visible)
@@ -72,7 +80,8 @@ class Classes:
         taught = np.array(self.taught, np.uint8)
         in_bands(lambda rows: _judge(rgb, *given, taught, rows.start, rows.stop, labels), *photo.shape)
         if marks is not None:
-            np.copyto(labels, marks, casting="unsafe", where=marks != UNMARKED)
+            is_marked = marks.values != UNMARKED
+            _obey(frozen(marks.spans(is_marked)), frozen(marks.values[is_marked], np.uint8), labels)
         return photo.hide(labels, 0), doubt
 
     def _table(self, photo: Photo) -> np.ndarray:
@@ -88,9 +97,10 @@ class Classes:
             table = table.reshape(*low.shape[:axis], 64, *low.shape[axis + 1 :])
         return table
 
-    def _outline(self, photo: Photo, marks: np.ndarray, shape: tuple[int, int]) -> np.ndarray | float:
+    def _outline(self, photo: Photo, marks: RunLengths, shape: tuple[int, int]) -> np.ndarray | float:
         """Where patches of both classes mark a solid object, the photo's edges have a say too."""
-        outside, inside = ((marks == each) & photo.visible for each in self.taught)
+        photo = photo.sampled(TEACHING_SIDE)
+        outside, inside = ((marks.resampled(photo.shape) == each) & photo.visible for each in self.taught)
         if not (inside.any() and outside.any()):
             return 0
         mask = resample(cut_out(photo, inside, outside), shape)
@@ -104,9 +114,8 @@ class TaughtClasses(Classes):
 
     marked: dict[bytes, RunLengths]
 
-    def labels_and_doubt(self, photo: Photo, marks: np.ndarray | None = None) -> tuple[np.ndarray, float]:
-        own = self.marked.get(likeness(checks.instance("photo", photo, Photo)))
-        return super().labels_and_doubt(photo, own.image() if own and marks is None else marks)
+    def labels_and_doubt(self, photo: Photo, marks: RunLengths | None = None) -> tuple[np.ndarray, float]:
+        return super().labels_and_doubt(photo, marks or self.marked.get(likeness(photo)))
 
 
 def _look_up(table: np.ndarray, colors: np.ndarray) -> np.ndarray:
@@ -154,14 +163,20 @@ def glimpse(photo: Photo, side: int) -> np.ndarray:
     return small.rgb[small.visible] if small.visible.any() else photo.table.colors[: side**2]
 
 
-def checked_marks(marks: object, photo: Photo) -> np.ndarray:
+def checked_marks(marks: object, photo: Photo) -> RunLengths:
     if not isinstance(marks, np.ndarray) or marks.dtype.kind not in "iu" or marks.shape != photo.shape:
         raise InputError(
             f"marks must be an integer array of shape {photo.shape}, got {checks.describe(marks)}."
         )
     for extreme in (marks.min(), marks.max()):
         checks.integer("A mark", extreme, UNMARKED, MAX_CLASSES - 1)
-    return marks.astype(np.int8, copy=False)
+    return RunLengths.of(marks.astype(np.int8, copy=False))
+
+
+@rough_kernel
+def _obey(spans: np.ndarray, classes: np.ndarray, labels: np.ndarray) -> None:
+    for run in range(len(classes)):
+        labels[spans[0, run], spans[1, run] : spans[2, run]] = classes[run]
 
 
 @rough_kernel

@@ -1,7 +1,7 @@
 """From marked photos to a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from segcore import checks
 from segcore.checks import InputError
 from segcore.classes.labelling import (
     LIGHT_SIDE,
+    TEACHING_SIDE,
     UNMARKED,
     Classes,
     TaughtClasses,
@@ -18,11 +19,12 @@ from segcore.classes.labelling import (
 )
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer, features
+from segcore.objects.splitting import marked_objects
 from segcore.photo import Photo
 from segcore.runlengths import RunLengths
 
 SAMPLES = 1000  # of each class, shared among the photos
-SHADING, JITTER = 0.4, 0.05  # the spread added to them, in log brightness and in features
+SHADING, JITTER = 0.4, 0.06  # the spread added to them, in log brightness and in features
 
 Samples = dict[int, np.ndarray]  # (n, 3) colors, by class
 
@@ -32,28 +34,54 @@ class Example:
     """All that teaching needs of one marked photo."""
 
     marked: Samples
-    glimpse: np.ndarray
+    small: Photo
+    marks: RunLengths  # of the full-size photo
 
     @classmethod
-    def of(cls, photo: Photo, marks: object) -> "Example":
-        rng, marks = np.random.default_rng(0), checked_marks(marks, checks.instance("photo", photo, Photo))
-        places = np.flatnonzero(marks != UNMARKED if photo.opaque else (marks != UNMARKED) & photo.visible)
-        classes = marks.ravel()[places]
-        own = {each: places[classes == each] for each in np.flatnonzero(np.bincount(classes)).tolist()}
-        marked = {each: photo.rgb.reshape(-1, 3)[rng.choice(at, SAMPLES)] for each, at in own.items()}
-        return cls(marked, glimpse(photo, LIGHT_SIDE))
+    def of(cls, photo: Photo, marks: RunLengths) -> "Example":
+        rng, marked = np.random.default_rng(0), {}
+        seen = marks
+        if not photo.opaque:
+            seen, is_visible = marks.beside(RunLengths.of(photo.visible))
+            seen = seen.with_values(np.where(is_visible, seen.values, UNMARKED))
+        for each in np.unique(seen.values[seen.values != UNMARKED]).tolist():
+            starts, lengths = seen.starts[seen.values == each], seen.lengths[seen.values == each]
+            picked = rng.choice((ends := lengths.cumsum())[-1], SAMPLES)
+            run = np.searchsorted(ends, picked, side="right")
+            marked[each] = photo.rgb.reshape(-1, 3)[starts[run] + picked - (ends - lengths)[run]]
+        return cls(marked, photo.sampled(TEACHING_SIDE), seen)
+
+    @property
+    def glimpse(self) -> np.ndarray:
+        return glimpse(self.small, LIGHT_SIDE)
+
+    def specimens(self, model: Classes) -> np.ndarray:
+        """(n, 4): the class and the `traits` of each object that lies under its patches."""
+        marks = self.marks.resampled(self.small.shape)
+        labels, found = RunLengths.of(model.labels(self.small)), [np.empty((0, 4))]
+        for each in self.marked.keys() - {0}:
+            own = marked_objects(labels.with_values(labels.values == each), RunLengths.of(marks == each))
+            own[:, 0] *= np.prod(self.marks.shape) / marks.size
+            found.append(np.c_[np.full(len(own), each), own.round(3)])
+        return np.concatenate(found)
 
 
 def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
     """A model from (photo, marks) pairs. Marks are integer (h, w): -1 is unmarked, and 0 the background."""
     pairs = [checks.items("An example", each, 2) for each in checks.items("examples", examples)]
-    model = teach([Example.of(*pair) for pair in pairs])
+    pairs = [[photo, checked_marks(marks, checks.instance("photo", photo, Photo))] for photo, marks in pairs]
+    prepared = [Example.of(*pair) for pair in pairs]
     marked: dict[bytes, RunLengths] = {}
     for photo, marks in pairs:
         if earlier := marked.get(key := likeness(photo)):  # the same photo, given twice
-            marks = np.where(marks == UNMARKED, earlier.image(), marks)
-        marked[key] = RunLengths.of(marks.astype(np.int8))
-    return TaughtClasses(**vars(model), marked=marked)
+            marks, before = marks.beside(earlier)
+            marks = marks.with_values(np.where(marks.values == UNMARKED, before, marks.values))
+        marked[key] = marks
+    return TaughtClasses(**vars(with_specimens(teach(prepared), prepared)), marked=marked)
+
+
+def with_specimens(model: Classes, examples: Sequence[Example]) -> Classes:
+    return replace(model, specimens=np.concatenate([example.specimens(model) for example in examples]))
 
 
 def teach(examples: Sequence[Example]) -> Classes:
@@ -80,7 +108,7 @@ def teach(examples: Sequence[Example]) -> Classes:
         for example, own in zip(examples, anchors, strict=True)
     ]
     points, classes, photos = map(np.concatenate, zip(_varied(marked, rng), _varied(found, rng), strict=True))
-    return Classes(tuple(taught), light, Scorer.fit(evened(points, photos), classes))
+    return Classes(tuple(taught), light, Scorer.fit(evened(points, photos), classes), np.empty((0, 4)))
 
 
 def _varied(photos: list[Samples], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -99,4 +127,6 @@ def _varied(photos: list[Samples], rng: np.random.Generator) -> tuple[np.ndarray
 def _main_colors(colors: np.ndarray, scorer: Scorer, light: Light, anchors: np.ndarray) -> Samples:
     scores = scorer.scores(light.evened(features(colors), anchors))
     classes = scores.argmax(axis=0)
-    return {each: colors[classes == each] for each in light.main if (classes == each).any()}
+    # Of two classes, each is an outer one. A rare third, such as lesions, would learn the veins' colors.
+    outer = (0, 1) if len(scores) == 2 else light.main
+    return {each: colors[classes == each] for each in outer if (classes == each).any()}

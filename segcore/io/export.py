@@ -7,7 +7,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import IO, Any
 
@@ -89,8 +89,11 @@ def write_maps(file: IO[bytes], photo: Photo, votes: np.ndarray, runs: int) -> N
             np.save(member, runs)
 
 
-def table_csv(columns: Mapping[str, Any]) -> bytes:
-    """Named columns of equal length as CSV, in which no text can act as a spreadsheet formula."""
+def table_csv(columns: Mapping[str, Any], *, decimal_comma: bool = False) -> bytes:
+    """Named columns of equal length as CSV, in which no text can act as a spreadsheet formula.
+
+    Where decimals have a comma, Excel parts the columns at semicolons.
+    """
     if not isinstance(columns, Mapping):
         raise InputError(f"columns must map names to lists, got {checks.describe(columns)}.")
     values = [
@@ -102,17 +105,18 @@ def table_csv(columns: Mapping[str, Any]) -> bytes:
     file = io.BytesIO()
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # the mark tells Excel that it is UTF-8
     rows = itertools.chain([columns], zip(*values, strict=True))
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    point, between = ",;" if checks.flag("decimal_comma", decimal_comma) else ".,"
+    csv.writer(text, delimiter=between).writerows([_cell(value, point) for value in row] for row in rows)
     text.flush()
     return file.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:.10g}"
+def _cell(value: object, point: str) -> object:
+    if isinstance(value, float | np.floating):
+        return f"{value:.10g}".replace(".", point)
     if isinstance(value, str):
-        # Also after a separator: where lists use semicolons, a spreadsheet starts a new cell there.
-        return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", value)
+        # Also after a separator: a spreadsheet that expects the other one starts a new cell there.
+        return re.sub(r"(^|[,;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])", r"\1'", value)
     return value
 
 
@@ -140,11 +144,3 @@ def _png(image: Image.Image, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, "PNG", compress_level=1, **options)
     return file.getvalue()
-
-
-def write_pngs(file: IO[bytes], names: Sequence[str], pngs: Iterable[bytes]) -> None:
-    """As a ZIP. A photo with no result has an empty PNG, which is left out."""
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, png in zip(names, pngs, strict=True):
-            if png:
-                archive.writestr(zipfile.ZipInfo(name), png)  # undated, so that equal results are equal files

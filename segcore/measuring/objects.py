@@ -1,24 +1,27 @@
-"""The size, shape, place and color of numbered objects."""
+"""The table of a photo's objects, and the card that gives its scale."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
-from segcore.measuring.regions import count_pixels, label_sums
-from segcore.photo import Photo
-from segcore.threads import frozen, kernel, slices
+from segcore.classes.labelling import LEFT_OUT
+from segcore.measuring.edits import neighbors
+from segcore.objects import sizes
+from segcore.objects.ovals import ovalness
+from segcore.objects.splitting import least_area
+from segcore.runlengths import RunLengths
 
-PINHOLE = 0.04  # of its object's area; a larger hole is real
-_TURNS = np.linspace(0, np.pi, 90, endpoint=False)
-_SINES, _COSINES = np.sin(_TURNS), np.cos(_TURNS)
+ColorSums = Callable[[np.ndarray, np.ndarray], np.ndarray]  # `sizes.color_sums` of the photo
+PINHOLE = 0.04  # of its object's area at most, and smaller than any object
+CARD_SHARE, CARD_OVALNESS, RIVAL = 0.001, 0.85, 0.3  # at least; a rectangle's is 0.95
 
 
 @dataclass(frozen=True, eq=False)
 class Objects:
     """Row i is object i + 1, in pixels."""
 
-    classes: np.ndarray
+    class_areas: np.ndarray  # (n, classes)
     areas: np.ndarray
     perimeters: np.ndarray
     lengths: np.ndarray  # at right angles to the width
@@ -31,59 +34,51 @@ class Objects:
         return len(self.areas)
 
 
-def measure_objects(photo: Photo, numbers: np.ndarray, classes: np.ndarray, left_out: int) -> Objects:
-    """From int32 (h, w) `numbers`, whose pinholes are filled in place, and uint8 (h, w) `classes`."""
-    boxes = scipy.ndimage.find_objects(numbers)
-    for number, box in enumerate(boxes, 1):
-        _fill_pinholes(numbers[box], number)
-    count, numbers = len(boxes), frozen(numbers)
-    votes, spans, is_cut = _tally(numbers, frozen(classes), count, left_out)
-    areas, sums = (
-        votes.sum(axis=1),
-        label_sums(numbers, photo.rgb, np.arange(-1, count, dtype=np.int32), count),
+def measure_objects(numbers: RunLengths, labels: RunLengths, color_sums: ColorSums) -> Objects:
+    spans, ends = sizes.grouped(_filled(numbers, least_area(numbers.shape), PINHOLE))
+    sums, cut, classes = sizes.moments(spans, ends), *numbers.beside(labels)
+    class_areas = np.zeros((len(sums) + 1, LEFT_OUT + 1), np.int64)
+    np.add.at(class_areas, (np.maximum(cut.values, 0), classes), cut.lengths)
+    is_at_edge = _is_at_frame(spans, numbers.shape)
+    if (labels.values == LEFT_OUT).any():
+        is_at_edge |= (labels.at_places(neighbors(spans, numbers.shape)) == LEFT_OUT).any(axis=0)
+    is_cut = np.diff(np.r_[0, is_at_edge.cumsum()][ends]) > 0
+    means = np.c_[sums[:, 1:3], color_sums(spans, ends)] / sums[:, :1]
+    areas, outlines = sums[:, 0].astype(np.int64), sizes.perimeters(spans, ends)
+    lengths, widths = sizes.extents(spans, ends).T
+    return Objects(
+        class_areas[1:, :LEFT_OUT], areas, outlines, lengths, widths, means[:, :2], means[:, 2:], is_cut
     )
-    # From the outermost pixels' centers, an outline lies half a pixel further on each side.
-    extents = (spans[..., 1] - spans[..., 0]).astype(float) + np.maximum(abs(_SINES), abs(_COSINES))
-    narrowest, each = extents.argmin(axis=1), np.arange(count)
-    widths, lengths = extents[each, narrowest], extents[each, narrowest - len(_TURNS) // 2]
-    means = sums[:, :5] / areas[:, None]
-    main = votes[:, :left_out].argmax(axis=1)
-    return Objects(main, areas, sums[:, 5], lengths, widths, means[:, :2], means[:, 2:], is_cut)
 
 
-def _fill_pinholes(box: np.ndarray, number: int) -> None:
-    holes, count = scipy.ndimage.label(np.pad(box != number, 1, constant_values=True))
-    if count > 1:
-        areas = count_pixels(holes, count)
-        is_small = areas < PINHOLE * (holes.size - areas.sum())
-        is_small[:2] = False  # the object, and the outside
-        for rows in slices(len(box), 256):
-            box[rows][is_small[holes[1:-1, 1:-1][rows]] & (box[rows] == 0)] = number
+def _is_at_frame(spans: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    return (spans[0] == 0) | (spans[0] == shape[0] - 1) | (spans[1] == 0) | (spans[2] == shape[1])
 
 
-@kernel
-def _tally(
-    numbers: np.ndarray, classes: np.ndarray, count: int, left_out: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per object: its pixels by class, its two ends along each turn, and whether it is cut."""
-    height, width = numbers.shape
-    votes, is_cut = np.zeros((count, left_out + 1), np.int64), np.zeros(count, np.bool_)
-    spans = np.empty((count, len(_TURNS), 2), np.float32)
-    spans[:, :, 0], spans[:, :, 1] = np.inf, -np.inf
-    for y in range(height):
-        for x in range(width):
-            number = numbers[y, x]
-            if number == 0:
-                continue
-            votes[number - 1, classes[y, x]] += 1
-            is_rim = False
-            for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
-                is_beyond = not (0 <= v < height and 0 <= u < width)
-                if is_beyond or numbers[v, u] != number:
-                    is_rim = True
-                    if is_beyond or classes[v, u] == left_out:
-                        is_cut[number - 1] = True
-            for turn in range(len(_TURNS) if is_rim else 0):
-                place, span = y * _SINES[turn] + x * _COSINES[turn], spans[number - 1, turn]
-                span[0], span[1] = min(span[0], place), max(span[1], place)
-    return votes, spans, is_cut
+def _filled(numbers: RunLengths, most: float, share: float) -> RunLengths:
+    """With the holes that lie in one object, and are under `most` pixels and this `share` of it."""
+    regions, values = numbers.regions(), numbers.values
+    gaps = np.flatnonzero((values == 0) & ((areas := regions.counts())[regions.values] < most))
+    own, sides = regions.values[gaps], values.take([gaps - 1, gaps + 1], mode="clip")
+    sides[:, _is_at_frame(numbers.spans(gaps), numbers.shape)] = 0
+    low, high = np.full(len(areas), np.iinfo(np.int32).max), np.zeros(len(areas), np.int32)
+    np.minimum.at(low, own, sides.min(axis=0))
+    np.maximum.at(high, own, sides.max(axis=0))
+    around = numbers.with_values(np.maximum(values, 0)).counts()[high]
+    return numbers.with_values(
+        np.where(((low == high) & (areas < share * around))[regions.values], high[regions.values], values)
+    )
+
+
+def find_card(labels: RunLengths, card: int) -> tuple[int, str]:
+    """The pixels of the one large, solid piece of a class, with any writing on it, or why there is none."""
+    pieces = _filled(labels.with_values(labels.values == card).parts(), np.inf, 1)
+    spans, ends = sizes.grouped(pieces)
+    sums = sizes.moments(spans, ends)
+    is_large = sums[:, 0] >= max(CARD_SHARE * np.prod(labels.shape), RIVAL * sums[:, 0].max(initial=0))
+    cards = np.flatnonzero(is_large & (ovalness(sums) > CARD_OVALNESS))
+    if len(cards) != 1:
+        return 0, f"No scale: {'several cards were' if len(cards) else 'no card was'} found."
+    if _is_at_frame(spans[:, ends[cards[0]] : ends[cards[0] + 1]], labels.shape).any():
+        return 0, "No scale: the card touches the frame, so not all of it may be seen."
+    return int(sums[cards[0], 0]), ""

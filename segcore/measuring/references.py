@@ -5,19 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from segcore.checks import InputError
+from segcore.classes.labelling import LEFT_OUT
 from segcore.measuring.labels import FEW, Label, Labels
-from segcore.measuring.measurement import LEFT_OUT
-from segcore.measuring.scoring import OBJECT, UNDECIDED, score_mask
+from segcore.measuring.scoring import OBJECT, UNDECIDED
 from segcore.measuring.settings import NOT_SCORED, MeasureSettings
+from segcore.objects.splitting import find_objects
 from segcore.photo import Photo
 from segcore.runlengths import RunLengths
+
+UNCLEAR = "Not scored: say which class each label of the reference is."
 
 
 @dataclass(frozen=True)
 class Comparison:
     roles: tuple[tuple[Label, int], ...] = ()  # each label with its class, unless there are many
     iou: float | None = None
-    areas: tuple[int, ...] = ()
+    areas: tuple[int, ...] = ()  # of its classes, if it marks all that the answer needs
+    count: int | None = None
     problem: str = ""
 
 
@@ -27,17 +31,37 @@ def compare(photo: Photo, labels: RunLengths, found: Labels, settings: MeasureSe
     classes = [chosen.get(label.name, each) for label, each in zip(found.labels, guess, strict=True)]
     roles = tuple(zip(found.labels, classes, strict=True)) if len(classes) <= FEW + 1 else ()
     if not is_sure and not all(label.name in chosen for label in found.labels):
-        return Comparison(roles, problem="Not scored: say which class each label of the reference is.")
+        return Comparison(roles, problem=UNCLEAR)
     try:
         truth = found.paint(photo, [LEFT_OUT if each == NOT_SCORED else each for each in classes])
     except InputError as error:
         return Comparison(roles, problem=str(error))
-    own = labels.image()
-    truth[own == LEFT_OUT] = LEFT_OUT
-    wanted = np.isin(range(LEFT_OUT + 1), settings.measured)
-    score = score_mask(wanted[own], np.r_[wanted[:-1] * OBJECT, UNDECIDED].astype(np.uint8)[truth])
-    areas = tuple(RunLengths.of(truth).counts(LEFT_OUT)[:LEFT_OUT].tolist())
-    return Comparison(roles, score.iou if score.hits + score.extra + score.missed else None, areas)
+    cut, theirs = labels.beside(RunLengths.of(truth))
+    theirs = np.where(cut.values == LEFT_OUT, np.uint8(LEFT_OUT), theirs)
+    pixels = np.zeros((LEFT_OUT + 1, LEFT_OUT + 1), np.int64)  # by our class and by theirs
+    np.add.at(pixels, (cut.values, theirs), cut.lengths)
+    pixels, wanted = pixels[:, :LEFT_OUT], np.isin(range(LEFT_OUT), settings.measured)
+    areas, ours = pixels.sum(axis=0), pixels[:LEFT_OUT][wanted]
+    if _may_mark_another_class(pixels, settings) and not all(label.name in chosen for label in found.labels):
+        return Comparison(roles, problem=UNCLEAR)
+    hits = ours[:, wanted].sum()
+    either = ours.sum() + areas[wanted].sum() - hits
+    iou = float(hits / either) if either else None
+    rest = [each for each in settings.among if each not in settings.measured]
+    if settings.answer == "percent" and rest and not areas[rest].any():
+        problem = f"The reference marks no {settings.named(rest)}, so it gives no percentage."
+        return Comparison(roles, iou, problem=problem)
+    count = None
+    if settings.answer == "count":
+        mask = cut.with_values(np.isin(theirs, settings.measured))
+        count = int(find_objects(mask, settings.min_area, settings.parts_objects).values.max())
+    return Comparison(roles, iou, tuple(areas.tolist()), count)
+
+
+def _may_mark_another_class(pixels: np.ndarray, settings: MeasureSettings) -> bool:
+    """Labels 0 and 1 may be a healthy leaf, or only its lesions. They are a leaf if they cover ours."""
+    marked = np.flatnonzero(pixels.sum(axis=0)).tolist()
+    return len(settings.classes) > 2 and marked == [0, 1] and pixels[1, 1] < pixels[1, 0]
 
 
 def _guess(found: Labels, settings: MeasureSettings) -> tuple[list[int], bool]:

@@ -104,6 +104,12 @@ class Work:
         checks.limit("photos", len(self.names.keys() | self.marks.keys()), MAX_PHOTOS)
         checks.limit("characters in a title", len(checks.instance("title", self.title, str)), MAX_TITLE)
         _check_marks(self.marks.values())
+        regions = [
+            each.region
+            for each in (*self.marks.values(), *(p.settings for p in self.pages.values()))
+            if hasattr(each, "region")
+        ]
+        _check_patches([patch for region in regions if region for patch in region.patches])
         pinned = (marks for page in self.pages.values() for pin in page.pins for marks in pin.marks.values())
         shared = {
             id(patch): patch for marks in (*self.marks.values(), *pinned) for patch in marks.all_patches
@@ -174,7 +180,8 @@ class Work:
 def classify(classifier: Classifier, photo: Photo, marks: Marks) -> tuple[np.ndarray, float | None]:
     """uint8 (h, w) classes, and the doubt if the classifier has a measure of it."""
     if isinstance(classifier, Classes):
-        return classifier.labels_and_doubt(photo, class_marks(marks.measure_patches, photo.shape))
+        own = class_marks(marks.class_patches, photo.shape) if marks.class_patches else None
+        return classifier.labels_and_doubt(photo, own)
     return classifier.mask(photo).view(np.uint8), None
 
 

@@ -1,7 +1,7 @@
 """What the user marked on one photo, and the settings that belong to that photo alone."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,13 +9,15 @@ from segcore import checks
 from segcore.checks import InputError
 from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import Clustering
+from segcore.measuring.edits import Edit
 from segcore.measuring.regions import Ruler
+from segcore.measuring.settings import Region, Scale
 from segcore.networks.corrections import Click, Correction, clicks_among
-from segcore.patches import Patch
+from segcore.patches import CLASS_ROLES, Patch
 from segcore.photo import MAX_PIXELS
 
-Point = tuple[float, float]
 MAX_SIGMAS = 20
+OWN_SETTINGS = ("scale", "region", "min_area")
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,12 @@ class Marks:
     count_threshold: int = 0
     skin: tuple[SkinChoice, ...] = ()  # a k that has none takes the suggestion
     corrections: tuple[Correction, ...] = ()  # for `find_skin`
-    ruler: Ruler | None = None
+    scale: Scale | None = None  # None takes the study's, as for `min_area` and `region`
     pixel: tuple[int, int] | None = None  # the row and column to look into
-    min_area: int | None = None  # of an object; None goes by the typical one
-    measure_patches: tuple[Patch, ...] = field(default=(), kw_only=True)  # each has a role
-    line: tuple[Point, Point] | None = field(default=None, kw_only=True)  # a ruler that has no length yet
+    min_area: int | None = None
+    class_patches: tuple[Patch, ...] = ()  # these teach
+    region: Region | None = None
+    edits: tuple[Edit, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.tolerance, Contour | None):
@@ -65,11 +68,18 @@ class Marks:
             checks.integer("row", row, 0, MAX_PIXELS)
             checks.integer("column", column, 0, MAX_PIXELS)
         if self.min_area is not None:
-            checks.integer("The smallest object", self.min_area, 1, MAX_PIXELS)
+            checks.integer("The smallest object", self.min_area, 0, MAX_PIXELS)
         if any(patch.role for patch in self.patches):
-            raise InputError("Only measure_patches have a role.")
-        if any(patch.background or not patch.role for patch in self.measure_patches):
-            raise InputError('Each of measure_patches needs a role, and its background is "class 0".')
+            raise InputError("The exercises' patches have no role.")
+        if any(patch.background or patch.role not in CLASS_ROLES for patch in self.class_patches):
+            raise InputError(
+                'Each of class_patches needs a class as its role. Their background is "class 0".'
+            )
+
+    @property
+    def ruler(self) -> Ruler | None:
+        """Of this photo's own line or DPI."""
+        return self.scale.ruler() if self.scale else None
 
     @property
     def clicks(self) -> list[Click]:
@@ -77,7 +87,7 @@ class Marks:
 
     @property
     def all_patches(self) -> list[Patch]:
-        marks = *self.patches, *self.measure_patches, *self.corrections
+        marks = *self.patches, *self.class_patches, *self.corrections, *(edit.patch for edit in self.edits)
         return [each for each in marks if isinstance(each, Patch)]
 
     def skin_for(self, k: int, space: str) -> SkinChoice | None:
@@ -86,7 +96,7 @@ class Marks:
         return min(choices, key=lambda choice: choice.clustering.space != space, default=None)
 
     def cropped(self, rows: slice, columns: slice) -> "Marks":
-        """For that part of the photo as a photo of its own. It keeps whatever reaches into the part."""
+        """For that part of the photo as a photo of its own. It keeps the patches that reach into the part."""
         shape = rows.stop - rows.start, columns.stop - columns.start
 
         def moved(marks: Iterable[Correction]) -> tuple:
@@ -100,11 +110,11 @@ class Marks:
                     kept.append((mark[0] - rows.start, mark[1] - columns.start, mark[2]))
             return tuple(kept)
 
-        ruler, tolerance = self.ruler, self.tolerance
-        if ruler and not ruler.dpi:
-            start, end = np.subtract((ruler.start, ruler.end), (columns.start, rows.start)).tolist()
-            ruler = replace(ruler, start=start, end=end)
+        scale, tolerance = self.scale, self.tolerance
+        if scale and scale.line:
+            start, end = map(tuple, np.subtract(scale.line, (columns.start, rows.start)).tolist())
+            scale = replace(scale, line=(start, end), shape=shape)
         if isinstance(tolerance, Contour):
             tolerance = replace(tolerance, patches=moved(tolerance.patches))
-        lists = {name: moved(getattr(self, name)) for name in ("patches", "corrections", "measure_patches")}
-        return replace(self, **lists, tolerance=tolerance, ruler=ruler, skin=(), pixel=None, line=None)  # type: ignore[arg-type]
+        patches, corrections = moved(self.patches), moved(self.corrections)
+        return Marks(patches, tolerance, self.count_threshold, (), corrections, scale)

@@ -110,18 +110,63 @@ def _version_4(work: Plain) -> None:
             if "kind" in part:
                 part["kind"] = method_id_4(name, part["kind"])
                 for marks in part["marks"].values():
-                    _marks_4(marks, {key: settings.get(key, value) for key, value in clustering.items()})
-    classes = [len(page["settings"]["classes"]) for page in _each_page(work, "measure")]
-    unlisted = [f"class {number}" for number in range(min([*classes, 8]), 8)]
+                    _marks_4(marks, {key: settings.get(key, value) for key, value in clustering.items()}, {})
+    measures = _each_page(work, "measure")
+    asked = (
+        measures[0]["settings"] if measures else {"classes": [""] * 3, "measured": [2], "answer": "percent"}
+    )
     for marks in work["marks"].values():
-        marks["strokes"] = [patch for patch in marks["strokes"] if patch["role"] not in unlisted]
-        _marks_4(marks, clustering)
+        _marks_4(marks, clustering, asked)
+    for page in measures:
+        _study_4(page["settings"], work["marks"])
+        for model in page["models"].values():
+            model.update({"specimens": []} if "taught" in model else {})
     work["title"] = ""
 
 
-def _marks_4(marks: Plain, clustering: Plain) -> None:
+def scale_4(ruler: Plain | None, line: list[Any] | None = None) -> Plain:
+    """A DPI was a ruler of one inch, which lay above the photo."""
+    scale: Plain = {"kind": "ruler", "amount": None, "unit": "mm", "line": line, "shape": [1, 1], "card": 1}
+    if ruler and list(ruler["start"]) == [0, -1]:
+        return scale | {"kind": "dpi", "amount": ruler["end"][0], "unit": ruler["unit"]}
+    if ruler:
+        return scale | {
+            "amount": ruler["length"],
+            "unit": ruler["unit"],
+            "line": [ruler["start"], ruler["end"]],
+        }
+    return scale
+
+
+def _study_4(settings: Plain, marks: Plain) -> None:
+    """The scale that was set last served the other photos, and so becomes the study's."""
+    own, shape = marks.get(settings.pop("scale_photo"), {}), settings.pop("scale_shape")
+    settings["scale"] = own["scale"] | {"shape": shape} if own.get("scale") else scale_4(None)
+    own["scale"] = None
+    settings.update(region={"patches": [], "shape": None}, min_area=0, wholes=False, alike=None)
+
+
+def strokes_4(strokes: list[Plain], asked: Plain) -> Plain:
+    """The Measure page's patches were one list, and an edit was to whatever was `asked` last."""
+    strokes = [patch | {"background": False} for patch in strokes]
+    marks: Plain = {}
+    listed = [f"class {number}" for number in range(len(asked.get("classes", ())))]
+    marks["class_patches"] = [patch for patch in strokes if patch["role"] in listed]
+    regions = [patch for patch in strokes if patch["role"] == "region"]
+    marks["region"] = {"patches": regions, "shape": None} if regions else None
+    parted = asked.get("answer") != "percent" if asked.get("split") is None else asked["split"]
+    on = {
+        "classes": sorted(asked.get("measured", ())) if asked.get("method", "classes") == "classes" else [1]
+    }
+    edits = (patch for patch in strokes if patch["role"] in ("split", "join", "remove"))
+    marks["edits"] = [on | {"patch": patch, "parted": parted} for patch in edits]
+    return marks
+
+
+def _marks_4(marks: Plain, clustering: Plain, asked: Plain) -> None:
     marks["patches"] = [patch for patch in marks["patches"] if not patch["role"]]
-    marks["measure_patches"] = [p | {"background": False} for p in marks.pop("strokes") if p["role"]]
+    marks.update(strokes_4(marks.pop("strokes"), asked))
+    marks["scale"] = scale_4(ruler) if (ruler := marks.pop("ruler")) else None
     log10, objects = marks.pop("log10_threshold"), [p for p in marks["patches"] if not p["background"]]
     marks["tolerance"] = (
         {"log10_density": log10, "patches": objects} if objects and log10 is not None else None
@@ -131,7 +176,6 @@ def _marks_4(marks: Plain, clustering: Plain) -> None:
         for space, choices in marks["skin"].items()
         for k, clusters in choices.items()
     ]
-    marks["line"] = None
 
 
 _STEPS: list[Callable[[Plain], None]] = [_version_2, _version_3, _version_4]

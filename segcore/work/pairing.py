@@ -1,11 +1,13 @@
 """Which reference belongs to which photo, by their names."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from segcore.io.export import safe_stem
+from segcore.work.tables import FILES
 
 _ENDING = re.compile(r"[ _.-](masks?|labels?|classes|gt|truth|annotation|image)$")
 
@@ -28,5 +30,10 @@ def pair_up(photos: Sequence[str], references: Sequence[str]) -> list[list[int]]
     return list(map(paired, map(_stem, photos), safe_stems))
 
 
+def is_left_out(name: str) -> bool:
+    """What a system leaves in every folder, and our own results."""
+    return name.startswith(".") or name.lower() in ("thumbs.db", "desktop.ini", *FILES)
+
+
 def _stem(name: str) -> str:
-    return PureWindowsPath(name).stem.casefold()
+    return unicodedata.normalize("NFC", PureWindowsPath(name).stem).casefold()

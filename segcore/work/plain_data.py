@@ -205,10 +205,18 @@ def _light(given: dict[str, Any]) -> Light:
     return Light(read_as(Scorer, given["rough"], "rough"), main, usual)
 
 
+def _classes(given: dict[str, Any]) -> Classes:
+    listed = checks.items("specimens", given["specimens"])
+    specimens = _array("specimens", listed, (-1, 4), 0.0, MAX_PIXELS) if listed else np.empty((0, 4))
+    parts = (read_as(hints(Classes)[name], given[name], name) for name in ("taught", "light", "scorer"))
+    return Classes(*parts, specimens)  # type: ignore[call-arg]
+
+
 _READERS: dict[type, Callable[[dict[str, Any]], object]] = {
     Gaussian: _gaussian,
     Histogram: _histogram,
     Solutions: _solutions,
     Scorer: _scorer,
     Light: _light,
+    Classes: _classes,
 }

@@ -1,5 +1,6 @@
 """Measures the batch in the background, one photo in memory at a time."""
 
+import time
 from collections.abc import Hashable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -8,20 +9,22 @@ from typing import NoReturn
 
 from segcore import InputError, Work
 from segcore.io.reading.header import MAX_FILE_BYTES, check_file_size
+from segcore.measuring.overlay import overlay_jpeg
+from segcore.objects.sizes import color_sums
 from segcore.work import tables
-from segcore.work.measurer import Measurer, checked_settings
+from segcore.work.measurer import Measurer, checked_study
 from segcore.work.pairing import pair_up
-from seglab.render import overlays
 from seglab.runtime import cache, failures, server, status
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Visit, current_task
 from seglab.state import library, measuring
+from seglab.state.canvas import study_of
 from seglab.state.originals import Original, fetch, read_labels
 from seglab.state.session import AnySession, Session
 from seglab.state.state import File, State
 
 TAB = "Many photos"
-REDRAW_EVERY = 12  # photos
+SECONDS_BETWEEN_REDRAWS = 1.5
 THUMBNAIL_SIDE = 220
 
 
@@ -33,9 +36,16 @@ class Item:
     file: TempFile | None = None
     places: tuple[tuple[int, int], ...] = ()
 
-    def read(self, part: str) -> bytes:
-        index = ("thumbnail", "objects", "labels").index(part)
+    def _read(self, index: int) -> bytes:
         return self.file.read_at(*self.places[index]) if self.file else b""
+
+    @property
+    def thumbnail(self) -> bytes:
+        return self._read(0)
+
+    @property
+    def parts(self) -> tables.Parts:
+        return tables.Parts(*map(self._read, range(1, len(self.places))))
 
 
 @dataclass
@@ -52,7 +62,7 @@ def job_key(state: State) -> Hashable:
     """Tells batches apart without computing anything."""
     exercises: list[AnySession] = [Session(state, name).handed_in() for name in ("chromaticity", "kmeans")]
     pages = [(each.settings, each.page.photo, each.page.models) for each in exercises]
-    pages.append((measuring.settings_of(state), "", state.work.pages["measure"].models))
+    pages.append((study_of(state), "", state.work.pages["measure"].models))
     return "batch", cache.fingerprint(
         (state.batch, state.batch_references, pages, state.work.marks, state.files)
     )
@@ -64,7 +74,7 @@ def is_job(key: Hashable) -> bool:
 
 def _items(state: State) -> Iterator[Item]:
     work, files, results, task = measuring.fitted_work(state), state.batch, TempFile(), current_task()
-    checked_settings(work)
+    checked_study(work)
     pairs = pair_up(*([file.name for file in each] for each in (files, state.batch_references)))
     for done, file in enumerate(files):
         references = [state.batch_references[index] for index in pairs[done]]
@@ -94,12 +104,14 @@ def _item(state: State, work: Work, file: File, references: list[File], results:
     def make() -> Item:
         # Before the turn, since it may have to travel. Of several with one name, none is read.
         opened = [_reference(each) for each in references[:1]] * len(references)
-        with measuring.measuring(original, measurer) as (photo, result):
-            row = tables.row_of(file.name, photo, measurer, result, opened)
-            thumbnail = overlays.thumbnail(
-                photo.sampled(2 * THUMBNAIL_SIDE).reduced(THUMBNAIL_SIDE).rgb, result
-            )
-            parts = thumbnail, tables.object_lines(row, result, measurer.settings), tables.classes_png(result)
+        with (
+            measuring.labelling(original, measurer) as (photo, labelled),
+            status.working("Finding the objects") as progress,
+        ):
+            result = measurer.measure(*labelled, partial(color_sums, photo), progress)
+            row, own = tables.result_of(file.name, photo, measurer, result, opened)
+            small = overlay_jpeg(photo, result, THUMBNAIL_SIDE, of_objects=False)
+        parts = small, *vars(own).values()
         for each in (file, *references):
             store.demote(each.id)
         return Item(
@@ -127,11 +139,13 @@ def _reference(file: File) -> tables.Reference:
 
 def run(visit: Visit, state: State, job: Job) -> None:
     progress = job.result = Progress([])
+    shown_at = 0.0
     server.wait_for_kernels("measure")
     try:
         for item in _items(state):
             progress.items.append(item)
-            if len(progress.items) % REDRAW_EVERY == 0:
+            if time.monotonic() - shown_at > SECONDS_BETWEEN_REDRAWS:
+                shown_at = time.monotonic()
                 visit.redraw(urgent=False)
     except Exception as error:
         problem = failures.reported(error, "A batch stopped")

@@ -13,12 +13,14 @@ from seglab.state.session import MeasureSession
 from seglab.ui import controls, layout
 
 HINT = "Choose a class and draw a few patches on it. The rest follows."
-TITLES = {
-    "": {CLASSES: "Classes taught here"},
-    "From the Chromaticity page": {name: METHODS[name].title for name in methods_of("chromaticity")},
-    "From the k-means page": {name: METHODS[name].title for name in methods_of("kmeans")}
-    | {KMEANS_ANEW: "Each photo's own skin clusters"},
+PLAIN_NAMES = {
+    "gaussian": "Colors near my patches (Gaussian)",
+    "histogram": "Colors in my patches (histogram)",
+    "cut_out": "The object under my patches (cut-out)",
+    "kmeans": "Colors of my skin clusters",
+    "find_skin": "Skin (skin finder)",
 }
+PAGES = {"chromaticity": "From the Chromaticity page", "kmeans": "From the k-means page"}
 ANSWERS = {"percent": "Percentage", "area": "Area", "count": "Count"}
 
 
@@ -64,9 +66,8 @@ def _class_chooser(session: MeasureSession) -> Markup:
 
 def _question(session: MeasureSession) -> list[object]:
     settings, names = session.settings, _named(session)
-    parts: list[object] = [
-        controls.choice("Answer", session.setting("answer"), ANSWERS, settings.answer, hide_label=True)
-    ]
+    answer = controls.choice("Answer", session.setting("answer"), ANSWERS, settings.answer, hide_label=True)
+    parts: list[object] = [controls.row(answer, _set_up(session), style="apart")]
     if settings.method == "classes":
         parts.append(
             controls.choices("Of", session.setting("measured"), names, settings.measured, style="beside")
@@ -80,16 +81,23 @@ def _question(session: MeasureSession) -> list[object]:
     return parts
 
 
+def _set_up(session: MeasureSession) -> Markup:
+    jobs = (controls.button(job, controls.replacing({"do": "choose_job", "value": job})) for job in JOBS)
+    titles = {"": {CLASSES: "The classes taught here"}} | {
+        heading: {name: PLAIN_NAMES.get(name, METHODS[name].title) for name in methods_of(page)}
+        for page, heading in PAGES.items()
+    }
+    titles[PAGES["kmeans"]][KMEANS_ANEW] = "Each photo's own skin clusters"
+    method = controls.select("Measure by", {"do": "choose_method"}, titles, session.settings.method)
+    return controls.menu("Set up for", "tune", *jobs, method)
+
+
 def teach(session: MeasureSession) -> None:
     settings = session.settings
     teaches = settings.method == "classes"
     tools = ["pan", *(["rect", "circle", "freedraw"] if teaches else []), "region", "edit"]
     above = _class_chooser(session) if teaches else ""
     with workbench.beside_the_photo(session, tools, (*CLASS_ROLES, "region"), above) as found:
-        jobs = (controls.button(job, controls.replacing({"do": "choose_job", "value": job})) for job in JOBS)
-        method = controls.select(
-            "Method", {"do": "choose_method"}, TITLES, settings.method, hide_label=True, style="grow"
-        )
         parts = _question(session)
         if found:
             areas, names = found[1].areas, _named(session)
@@ -98,9 +106,4 @@ def teach(session: MeasureSession) -> None:
                 for i, name in names.items()
             ]
             parts.append(markup.table(["Class", "Pixels", "Share"], rows))
-        layout.panel(
-            "question",
-            *parts,
-            workbench.taught_on(session),
-            controls.row(method, (controls.menu("Set up for", "tune", *jobs) if teaches else "")),
-        )
+        layout.panel("question", *parts, workbench.taught_on(session))

@@ -1,6 +1,7 @@
 """Plotly figures that several pages use."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,30 @@ def histogram(values: np.ndarray, x_title: str) -> go.Figure:
         "xaxis": axis(x_title, fixedrange=True),
         "yaxis": axis("Objects", fixedrange=True),
     }
-    return figure([trace], height=210, bargap=0.05, **axes)
+    return figure([trace], height=170, bargap=0.05, **axes)
+
+
+def agreement(theirs: Sequence[float], ours: Sequence[float], names: Sequence[str], unit: str) -> go.Figure:
+    """Points on the diagonal agree."""
+    ends = [min(0, *theirs, *ours), max(*theirs, *ours) * 1.05 or 1]
+    diagonal: dict[str, Any] = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
+    points: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": theirs,
+        "y": ours,
+        "text": list(map(escape, names)),
+    }
+    points |= {
+        "marker": {"color": CLUSTER_COLORS[0]},
+        "hovertemplate": "%{text}: %{y:.3g} for %{x:.3g}<extra></extra>",
+    }
+    axes: dict[str, Any] = {
+        name: axis(f"{title}, {unit}".removesuffix(", "), fixedrange=True)
+        for name, title in (("xaxis", "Reference"), ("yaxis", "Measured"))
+    }
+    line = {"line": {"dash": "dot", "color": "gray"}}
+    return figure([diagonal | line, points], height=220, showlegend=False, **axes)
 
 
 def curves(x: np.ndarray, lines: Mapping[str, Sequence[float]], at: float, x_title: str) -> go.Figure:

@@ -8,7 +8,8 @@ import click
 import segcore
 from segcore import InputError
 from segcore.work import tables
-from segcore.work.batch import on_page
+from segcore.work.batch import name_of, on_page
+from segcore.work.pairing import is_left_out, pair_up
 from segcore.work.settings import PAGES
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -28,13 +29,21 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     type=click.Choice(list(PAGES)),
     help="Whose method to use: by default Measure's if it was used, or else that of the page saved on.",
 )
+@click.option("--decimal-comma", is_flag=True, help="Write 1,5 and part the columns with semicolons.")
 @click.option("--overwrite", is_flag=True, help="Replace the results that are in OUT.")
 def batch(
-    work_file: Path, folder: Path, out: Path, references: Path | None, page: str | None, overwrite: bool
+    work_file: Path,
+    folder: Path,
+    out: Path,
+    references: Path | None,
+    page: str | None,
+    decimal_comma: bool,
+    overwrite: bool,
 ) -> None:
     """Measure every photo in FOLDER as the saved WORK says.
 
-    Writes photos.csv, objects.csv and labels.zip. The exit status is 1 if any file gave no result.
+    Writes photos.csv, objects.csv, labels.zip and settings.json.
+    The exit status is 1 if any file gave no result.
     """
     try:
         work = on_page(segcore.open_work(work_file), page)
@@ -42,13 +51,21 @@ def batch(
             raise InputError(f"There are no files in {folder}.")
         if not overwrite and (there := [name for name in tables.FILES if (out / name).exists()]):
             raise InputError(f"{out} has {', '.join(there)} already. Use another folder, or --overwrite.")
+        masks = _files(references) if references else []
+        matched = {
+            i for each in pair_up(*(list(map(name_of, some)) for some in (paths, masks))) for i in each
+        }
+        _say_left_out(
+            "references that are named like no photo", [m for i, m in enumerate(masks) if i not in matched]
+        )
         label = f"Measuring by {work.settings.method}, as chosen on the {work.page} page"
         with click.progressbar(length=len(paths), label=label, show_pos=True, file=sys.stderr) as bar:
             rows = segcore.measure_files(
                 work,
                 paths,
                 out,
-                references=_files(references) if references else [],
+                references=masks,
+                decimal_comma=decimal_comma,
                 page=work.page,
                 overwrite=True,
                 progress=lambda _: bar.update(1),
@@ -59,11 +76,19 @@ def batch(
     for row in failed:
         click.echo(f"{row.name!r}: {row.error}", err=True)
     click.echo(f"Measured {len(rows) - len(failed):,} of {len(rows):,} files. The results are in {out}.")
+    if (fair := tables.agreement(rows))[0]:
+        click.echo(f"Bias against {len(fair[0]):,} references, as ours minus theirs: {fair[1]:+.3g}")
     sys.exit(bool(failed))
 
 
 def _files(folder: Path) -> list[Path]:
-    """Without those that a system leaves in every folder."""
-    paths = (path for path in folder.iterdir() if not path.is_dir() and not path.name.startswith("."))
-    kept = (path for path in paths if path.name.lower() not in ("thumbs.db", "desktop.ini", *tables.FILES))
-    return sorted(kept, key=lambda path: path.name)
+    paths = sorted(folder.iterdir(), key=name_of)
+    _say_left_out(f"subfolders of {folder}", [path for path in paths if path.is_dir()])
+    files = [path for path in paths if not path.is_dir()]
+    _say_left_out("hidden files and earlier results", [path for path in files if is_left_out(path.name)])
+    return [path for path in files if not is_left_out(path.name)]
+
+
+def _say_left_out(what: str, paths: list[Path]) -> None:
+    if paths:
+        click.echo(f"Left out, {what}: {len(paths):,}, such as {name_of(paths[0])!r}.", err=True)

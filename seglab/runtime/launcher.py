@@ -6,6 +6,20 @@ from pathlib import Path
 
 from seglab.runtime import warmup
 
+HELP = """Color Segmentation Lab: segment, measure and count by color.
+
+Usage:
+  seglab [OPTIONS]                 Start the app, and open it in a browser.
+  seglab batch WORK FOLDER -o OUT  Measure a folder of photos. See seglab batch --help.
+
+Options:
+  --server.port 8501        The port to serve on.
+  --server.address 0.0.0.0  Let other devices of your network in. By default only this one can.
+  --server.headless true    Open no browser.
+
+Any other option of `streamlit run` works too.
+"""
+
 
 def app_script() -> Path:
     """The server's script: beside this package in a checkout, inside it when installed from a wheel."""
@@ -20,6 +34,9 @@ def main() -> None:
         from seglab.runtime.batch_command import batch
 
         batch(sys.argv[2:], prog_name="seglab batch")
+    if {"-h", "--help"} & set(sys.argv[1:]):
+        sys.stdout.write(HELP)
+        return
     warmup.start_compiling(warmup.FIRST)  # on another core, while Streamlit is imported
     from streamlit.web import cli
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -63,6 +63,8 @@ def _others() -> None:
     from segcore.colors import recolor
     from segcore.measuring.measurement import measure
     from segcore.networks.fitted import fitted
+    from segcore.objects.sizes import color_sums
+    from segcore.runlengths import RunLengths
 
     photo = segcore.read_photo(SAMPLE)
     recolor(photo.rgb.copy(), np.flip)
@@ -70,8 +72,11 @@ def _others() -> None:
         [segcore.Patch("brush", points=((90, 110), (110, 120)), width=20)], photo.shape
     )
     segcore.measure_regions(photo, segcore.cut_out(photo, inside, fill_holes=True, drop_specks=True))
-    labels = segcore.fit_classes([(photo, inside.astype(int))]).labels(photo)
-    measure(photo, labels, None, segcore.MeasureSettings(), (), None)
+    model = segcore.fit_classes([(photo, inside.astype(int))])
+    labels, count = RunLengths.of(model.labels(photo)), segcore.MeasureSettings(answer="count", measured=(1,))
+    measure(labels, None, count, (), model.specimens, partial(color_sums, photo))
+    rows, columns = np.ogrid[:40, :90]  # three disks in a row need every kernel that parts a clump
+    segcore.split_objects(np.hypot(rows - 20, columns % 30 - 15) < 17)
     segcore.repetitive_kmeans(segcore.alter(photo, resolution=0.1), 2, runs=1, space="lab").skin_mask()
     fitted.cache_clear()  # a server that is never asked for a cut-out need not hold its weights
 

@@ -6,13 +6,24 @@ from typing import Any
 from segcore import InputError, Patch, checks
 from segcore.io.reading.header import check_file_size
 from segcore.kmeans.runs import Clustering
+from segcore.measuring.settings import Point, Shape
 from segcore.networks.corrections import Correction
 from segcore.work import plain_data
 from segcore.work.file import check_work_size
-from segcore.work.marks import Point, SkinChoice
-from seglab.state import fabric, history, library, measure_actions, report_actions  # noqa: F401
+from segcore.work.marks import SkinChoice
+from seglab.state import canvas, fabric, history, library, measure_actions, report_actions, scale_actions  # noqa: F401
 from seglab.state.dispatch import action
-from seglab.state.state import MAX_WAITING, SLOTS, Arrival, Crop, Download, File, Reference, State, drawn_on
+from seglab.state.state import (
+    DECIMAL_COMMA,
+    MAX_WAITING,
+    SLOTS,
+    Arrival,
+    Crop,
+    Download,
+    File,
+    Reference,
+    State,
+)
 
 
 def _field(owner: Any, name: str, value: object) -> dict[str, Any]:
@@ -44,7 +55,7 @@ def set_alteration(state: State, page: str, name: str, value: int) -> State:
 
 @action("the change of {}")
 def set_mark(state: State, photo: str, name: str, value: object) -> State:
-    checks.choice("name", name, ("tolerance", "count_threshold", "min_area"))
+    checks.choice("name", name, ("tolerance", "count_threshold"))
     return state.with_marks(photo, **_field(state.marks(photo), name, value))
 
 
@@ -129,18 +140,19 @@ def draw(
     state: State,
     page: str,
     photo: str,
+    size: Shape,
     window: fabric.Window,
     removed: tuple[dict, ...],
     added: tuple[dict, ...],
 ) -> State:
-    patches = getattr(state.marks(photo), drawn_on(page))
-    return state.with_marks(photo, **{drawn_on(page): fabric.edited(patches, window, removed, added)})
+    patches = fabric.edited(canvas.drawn(state, page, photo, size), window, removed, added)
+    return canvas.redrawn(state, page, photo, size, patches)
 
 
 @action("clearing the patches")
-def clear(state: State, page: str, photo: str, roles: tuple[str, ...]) -> State:
-    patches = getattr(state.marks(photo), drawn_on(page))
-    return state.with_marks(photo, **{drawn_on(page): tuple(p for p in patches if p.role not in roles)})
+def clear(state: State, page: str, photo: str, size: Shape, roles: tuple[str, ...]) -> State:
+    kept = tuple(each for each in canvas.drawn(state, page, photo, size) if each.role not in roles)
+    return canvas.redrawn(state, page, photo, size, kept)
 
 
 @action()
@@ -200,6 +212,7 @@ def clear_corrections(state: State, photo: str) -> State:
 def download(state: State, page: str, what: str, options: dict[str, object], id: str) -> State:
     checks.choice("page", page, state.work.pages)
     moment = State(state.work, state.files, state.references, state.batch, state.batch_references)
+    moment = moment.with_view(DECIMAL_COMMA, state.viewing(DECIMAL_COMMA, False))
     wanted = Download(id, page, what, options, state.tab, moment)
     if any(replace(other, id=id) == wanted for other in state.downloads):  # an impatient second click
         return state

@@ -11,7 +11,7 @@ from segcore.work.settings import PAGES
 
 _BY_FIELD = (Work, Page, Marks, *PAGES.values())
 _BY_KEY = ("files", "references", "pages", "names", "marks")
-_SPLICED = ("patches", "measure_patches", "corrections", "photos")
+_SPLICED = ("patches", "class_patches", "edits", "corrections", "photos")
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ Action = Mapping[str, Any]
 Handler = TypeVar("Handler", bound=Callable[..., State])
 _HANDLERS: dict[str, tuple[Callable[..., State], str]] = {}
 _WORDS = {"ks": "values of k", "align": "alignment", "space": "color space", "min_area": "smallest object"}
+_WORDS |= {"wholes": "what a row is", "alike": "which objects count", "split": "whether objects are parted"}
 _WORDS |= {"hand_in_photo": "the script's photo", "hand_in_k": "the script's k"}
 _WORDS |= {"measured": "measured classes", "among": "classes to count among", "count_threshold": "threshold"}
 
@@ -70,9 +71,11 @@ def with_canvases_told(before: State, after: State, up_to_date: str = "") -> Sta
 
     def patches(state: State) -> list[object]:
         marks = map(state.marks, before.work.marks | after.work.marks)
-        return [(each.patches, each.measure_patches) for each in marks]
+        study = state.work.pages["measure"].settings
+        own = [(each.patches, each.class_patches, each.region, each.edits) for each in marks]
+        return [study.region, study.in_force.object_classes, *own]
 
-    if before.work.marks is after.work.marks or patches(before) == patches(after):
+    if before.work is after.work or patches(before) == patches(after):
         return after
     tabs = {
         name: replace(tab, redraws=tab.redraws + (name != up_to_date)) for name, tab in after.tabs.items()
@@ -80,11 +83,11 @@ def with_canvases_told(before: State, after: State, up_to_date: str = "") -> Sta
     return replace(after, tabs=tabs)
 
 
-def joined(state: State, tab: str, previous: str, applied: int) -> State:
+def joined(state: State, tab: str, previous: str, applied: int, presets: dict[str, object]) -> State:
     """With a new tab, which starts from the views of the last one, or after a reload from `previous`."""
     earlier = state.tabs.get(previous) or next(reversed(state.tabs.values()), state.own_tab)
     go_to = "" if state.revision else earlier.go_to  # an opened file shows the page that it was saved on
-    state = replace(state, tab=tab).with_tab(applied=applied, view=earlier.view, go_to=go_to)
+    state = replace(state, tab=tab).with_tab(applied=applied, view=presets | earlier.view, go_to=go_to)
     arrivals = tuple(replace(each, tab=tab) if each.tab == previous else each for each in state.arrivals)
     downloads = (replace(each, tab=tab) if each.tab == previous else each for each in state.downloads)
     return replace(state, arrivals=arrivals, downloads=tuple(d for d in downloads if d.tab in state.tabs))

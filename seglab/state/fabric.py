@@ -17,6 +17,7 @@ OUTLINE_WIDTH = 2
 # A shape's color is all that the canvas tells of it: by whether it marks background, and by its role.
 COLORS = {(False, ""): "#00e5ff", (True, ""): "#ff40c8", (False, "region"): "#ffffff"}
 COLORS |= {(False, "split"): "#ffe100", (False, "join"): "#00ff88", (False, "remove"): "#ff2a2a"}
+COLORS |= {(False, "keep"): "#b6ff00"}
 COLORS |= {(False, role): color for role, color in zip(CLASS_ROLES, CLASS_COLORS, strict=True)}
 SAME_PLACE = 0.1  # canvas pixels; Fabric rounds what it sends back
 _BASE_SIZE = 100  # restored shapes keep their size in their scale, so that none looks like a stray click
@@ -70,7 +71,8 @@ def paint(kind: tuple[bool, str], opacity: float) -> str:
 
 
 def fill(kind: tuple[bool, str]) -> str:
-    return paint(kind, 0 if kind[1] == "region" else 0.25)
+    """The Measure page's patches leave the colors under them as they are."""
+    return paint(kind, 0 if kind[1] else 0.25)
 
 
 def _kind(shape: Shape) -> tuple[bool, str]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 from pathlib import PureWindowsPath
 from typing import TypeVar
 
 from segcore import Marks, safe_stem
-from segcore.measuring.measurement import class_patches
 from segcore.patches import CLASS_ROLES
 from segcore.work.document import Pin
+from segcore.work.marks import OWN_SETTINGS
 from seglab.state import history, samples
 from seglab.state.state import Arrival, Held, State, first_state
 
@@ -18,7 +17,7 @@ PINS_OF_BOTH_PHOTOS = ("compare", "cost", "find_skin")
 PAGE_MARKS = {
     "chromaticity": ("patches", "tolerance", "count_threshold", "pixel"),
     "kmeans": ("skin", "corrections"),
-    "measure": ("measure_patches", "ruler", "line", "min_area"),
+    "measure": ("class_patches", "edits", *OWN_SETTINGS),
 }
 
 
@@ -53,19 +52,22 @@ def used_pages(state: State) -> list[str]:
     return list(filter(is_used, state.work.pages))
 
 
+def teachers(state: State) -> list[str]:
+    """Every photo that has patches of a class, and no other. The page lists them."""
+    return [digest for digest, marks in state.work.marks.items() if marks.class_patches]
+
+
 def teaching_samples(state: State) -> list[str]:
     """Those that teach by the very patches that they came with."""
-    own = {digest: class_patches(marks.measure_patches) for digest, marks in state.work.marks.items()}
-    return [digest for digest, patches in own.items() if patches and patches == samples.class_patches(digest)]
-
-
-def without_teacher(state: State, digest: str) -> State:
-    kept = tuple(patch for patch in state.marks(digest).measure_patches if patch.role not in CLASS_ROLES)
-    return state.with_marks(digest, measure_patches=kept)
+    return [
+        each for each in teachers(state) if state.marks(each).class_patches == samples.class_patches(each)
+    ]
 
 
 def without_samples_teaching(state: State) -> State:
-    return reduce(without_teacher, teaching_samples(state), state)
+    for digest in teaching_samples(state):
+        state = state.with_marks(digest, class_patches=())
+    return state
 
 
 def claim(state: State, page: str, slot: int | None) -> State:
@@ -100,12 +102,10 @@ def place(state: State, page: str, slot: int, digest: str) -> State:
 def with_teaching_settled(state: State, sample: str) -> State:
     """Where work does not say whether samples teach: only this one does, and only if nothing else does."""
     state = without_samples_teaching(state)
-    is_taught = any(class_patches(marks.measure_patches) for marks in state.work.marks.values())
-    if is_taught or not (patches := samples.class_patches(sample)):
+    if teachers(state) or not (patches := samples.class_patches(sample)):
         return state
     roles = CLASS_ROLES[: len(state.work.pages["measure"].settings.classes)]
-    patches = tuple(patch for patch in patches if patch.role in roles)
-    return state.with_marks(sample, measure_patches=patches + state.marks(sample).measure_patches)
+    return state.with_marks(sample, class_patches=tuple(each for each in patches if each.role in roles))
 
 
 def for_own_photo(state: State) -> State:
@@ -113,8 +113,7 @@ def for_own_photo(state: State) -> State:
 
     They stay once a batch has been measured by them.
     """
-    teachers = [digest for digest, marks in state.work.marks.items() if class_patches(marks.measure_patches)]
-    is_demonstration = teachers == teaching_samples(state) and not state.batch
+    is_demonstration = teachers(state) == teaching_samples(state) and not state.batch
     return without_samples_teaching(state) if is_demonstration else state
 
 

@@ -4,35 +4,34 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from segcore import Classes, InputError, MeasureSettings, Model, Photo, Work
-from segcore.classes.teaching import Example, teach
-from segcore.measuring.measurement import Measurement, class_marks, class_patches
-from segcore.work.measurer import Measurer
+import numpy as np
+
+from segcore import Classes, InputError, Model, Photo, Work
+from segcore.classes.teaching import Example, teach, with_specimens
+from segcore.measuring.measurement import Measurement, class_marks
+from segcore.objects.sizes import color_sums
+from segcore.runlengths import RunLengths
+from segcore.work.measurer import Measurer, labels_of
 from segcore.work.methods import CLASSES, METHODS, run_anew
-from seglab.runtime import cache
-from seglab.state import results
+from seglab.runtime import cache, queues, status
+from seglab.state import library, results
+from seglab.state.canvas import study_of
 from seglab.state.originals import Original
 from seglab.state.session import AnySession, MeasureSession, Session
 from seglab.state.state import State
 
-BYTES_PER_PIXEL = {False: 6, True: 11}  # without and with objects
-
-
-def settings_of(state: State) -> MeasureSettings:
-    return state.work.pages["measure"].settings
+Labelled = tuple[RunLengths, float | None]  # the classes, and the doubt
 
 
 def teachers(state: State) -> list[Original]:
-    """Every photo that has patches of a class, and no other. The page lists them."""
-    marked = state.work.marks.items()
-    return [state.original(digest) for digest, marks in marked if class_patches(marks.measure_patches)]
+    return list(map(state.original, library.teachers(state)))
 
 
-def _taught(state: State) -> Classes:
+def _taught(state: State, for_saving: bool) -> Classes:
     originals, saved = teachers(state), state.work.pages["measure"].models.get(CLASSES)
     if isinstance(saved, Classes) and not (originals and all(each.file for each in originals)):
         return saved
-    patches = {each: class_patches(state.marks(each.digest).measure_patches) for each in originals}
+    patches = {each: state.marks(each.digest).class_patches for each in originals}
 
     def example(original: Original) -> Example:
         def learn() -> Example:
@@ -41,18 +40,21 @@ def _taught(state: State) -> Classes:
 
         return cache.remember(("example", original.key, patches[original]), learn)
 
-    key = "classes", [(original.key, own) for original, own in patches.items()]
-    return cache.remember(key, lambda: teach([example(original) for original in originals]))
+    key = [(original.key, own) for original, own in patches.items()]
+    model = cache.remember(("classes", key), lambda: teach(list(map(example, originals))))
+    if not (for_saving or study_of(state).keeps_alike):
+        return model
+    return cache.remember(("specimens", key), lambda: with_specimens(model, list(map(example, originals))))
 
 
 def lender(state: State) -> AnySession:
     """The exercise whose colors the chosen method carries to other photos."""
-    return Session(state, METHODS[settings_of(state).method].page).handed_in()
+    return Session(state, METHODS[study_of(state).method].page).handed_in()
 
 
 def _borrowed(state: State) -> Model | Classes | None:
     """From the exercise's photo, or if that is missing, as opened work has it."""
-    exercise, name = lender(state), settings_of(state).method
+    exercise, name = lender(state), study_of(state).method
     saved = exercise.page.models | state.work.pages["measure"].models
     if exercise.original.file is None and name in saved:
         return saved[name]
@@ -62,11 +64,11 @@ def _borrowed(state: State) -> Model | Classes | None:
         raise InputError(f"On the exercise's page: {error}") from error
 
 
-def fitted_work(state: State) -> Work:
+def fitted_work(state: State, for_saving: bool = False) -> Work:
     """The work on its Measure page, with the model that its chosen method has now."""
-    if not run_anew(name := settings_of(state).method):
+    if not run_anew(name := study_of(state).method):
         state = state.with_page(
-            "measure", models={name: _taught(state) if name == CLASSES else _borrowed(state)}
+            "measure", models={name: _taught(state, for_saving) if name == CLASSES else _borrowed(state)}
         )
     photo = state.work.pages["measure"].photo
     return replace(state.work, page="measure", marks=state.work.marks | {photo: state.marks(photo)})
@@ -75,35 +77,39 @@ def fitted_work(state: State) -> Work:
 def models(state: State) -> dict[str, Model | Classes]:
     """For saved work."""
     with suppress(InputError):
-        return fitted_work(state).pages["measure"].models
+        return fitted_work(state, for_saving=True).pages["measure"].models
     return {}
 
 
 @contextmanager
-def measuring(
-    original: Original, measurer: Measurer, with_objects: bool = True
-) -> Iterator[tuple[Photo, Measurement]]:
+def labelling(original: Original, measurer: Measurer) -> Iterator[tuple[Photo, Labelled]]:
     """A turn with the full-size photo."""
-    room = BYTES_PER_PIXEL[with_objects]
     if isinstance(measurer.classifier, Classes):
-        with original.full_size("Measuring", room) as photo:
-            yield photo, measurer.measure(photo, *measurer.classify(photo), with_objects)
+        with original.full_size("Measuring") as photo:
+            yield photo, measurer.classify(photo)
     else:
-        with results.masked(original, measurer.classifier, "Measuring", room) as (photo, mask):
-            yield photo, measurer.measure(photo, mask.view("uint8"), None, with_objects)
+        with results.masked(original, measurer.classifier, "Measuring") as (photo, mask):
+            yield photo, (labels_of(photo, mask.astype(np.uint8)), None)
 
 
 def measured(session: MeasureSession, with_objects: bool = True) -> tuple[Measurer, Measurement]:
-    """Of the shown photo."""
+    """Of the shown photo. Objects are found outside the turn for full-size work, and hold nobody up."""
     original = session.original
     measurer = Measurer.of(fitted_work(session.state), original.digest)
+    key = original.key, measurer.classifier, measurer.marks.class_patches
 
-    def compute() -> Measurement:
-        with measuring(original, measurer, with_objects) as (_, result):
-            return result
+    def label() -> Labelled:
+        with labelling(original, measurer) as (_, labelled):
+            return labelled
 
-    settings, marks = measurer.settings, measurer.marks
-    key = original.key, measurer.classifier, marks.measure_patches, marks.min_area
-    whole = cache.find(("measurement", key, settings.measured, settings.parts_objects, True))
-    parts = "measurement", key, settings.measured, settings.parts_objects, with_objects
-    return measurer, whole or cache.remember(parts, compute)
+    def colors(spans: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        with original.briefly() as photo:
+            return color_sums(photo, spans, ends)
+
+    def measure() -> Measurement:
+        labelled = cache.remember(("labels", key), label)
+        with queues.object_work.turn(), status.working("Finding the objects") as progress:
+            return measurer.measure(*labelled, colors if with_objects else None, progress)
+
+    asked = "measurement", key, measurer.question
+    return measurer, cache.find((asked, True)) or cache.remember((asked, with_objects), measure)

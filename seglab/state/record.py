@@ -8,7 +8,7 @@ from typing import Any
 from segcore.work import migration, plain_data
 from segcore.work.migration import Plain
 from seglab.state import actions as _handlers  # noqa: F401
-from seglab.state import dispatch, library, samples
+from seglab.state import dispatch, fabric, library, samples
 from seglab.state.state import MAX_STEPS, MAX_WAITING, State, first_state
 
 EARLIER_TAB = "0" * 32  # before version 4, a record was of one tab
@@ -69,19 +69,20 @@ def _from_one_tabs_record(old: Plain, work_version: int, pending: list[Plain]) -
             "tab": EARLIER_TAB,
         }
         others.append(heading | {"options": {"show": False}, "state": state})
+    strokes = {digest: marks["strokes"] for digest, marks in old["work"]["marks"].items()}
     work, view = migration.up_to_date(old["work"], work_version), old["view"]
     for digest, marks in work["marks"].items():
-        if len(ends := view.pop(f"line {digest}", ())) == 4 and not marks["ruler"]:
-            marks["line"] = [ends[:2], ends[2:]]
+        if len(ends := view.pop(f"line {digest}", ())) == 4 and not marks["scale"]:
+            marks["scale"] = migration.scale_4(None, [ends[:2], ends[2:]])
     references = {}
     for digest, file in old["references"].items():
         roles = {name.split(" ", 2)[2]: role for name, role in view.items() if f"role {file['id']} " in name}
         references[digest] = file | {"roles": roles}
-    redo = list(_steps(old, "redo"))[-MAX_STEPS // 2 :]
+    redo = list(_steps(old, strokes, "redo"))[-MAX_STEPS // 2 :]
     tab = {"applied": old["actions"], "view": view, "redraws": 0, "told": "", "go_to": ""}
     new = blank | {name: old[name] for name in ("batch", "batch_references", "notices")}
     new |= {"work": work, "references": references, "downloads": others, "tabs": {EARLIER_TAB: tab}}
-    new |= {"undo": list(_steps(old, "undo"))[len(redo) - MAX_STEPS :], "redo": redo}
+    new |= {"undo": list(_steps(old, strokes, "undo"))[len(redo) - MAX_STEPS :], "redo": redo}
     new["arrivals"] = [each | {"tab": EARLIER_TAB, "crop": None} for each in old["arrivals"]]
     delivered = {each.get("id") for each in pending if each["do"] == "delivered"}
     asked = [each | {"do": "download"} for each in old["downloads"] if each["id"] not in delivered]
@@ -91,33 +92,42 @@ def _from_one_tabs_record(old: Plain, work_version: int, pending: list[Plain]) -
     state = library.with_teaching_settled(
         state, shown if shown in samples.by_digest() else view.get("batch teacher", "")
     )
-    for number, each in enumerate(actions, old["actions"] + 1):
-        state = dispatch.apply(state, [_action(each, state) | {"tab": EARLIER_TAB, "number": number}])
+    for each in actions:
+        for action in _on_measure(_action(each, state)):
+            number = state.tabs[EARLIER_TAB].applied + 1
+            state = dispatch.apply(state, [action | {"tab": EARLIER_TAB, "number": number}])
     return state
 
 
-def _steps(old: Plain, way: str) -> Iterator[Plain]:
+def _steps(old: Plain, strokes: dict[str, list[Plain]], way: str) -> Iterator[Plain]:
     """Each photo had a history of its patches, and the skin finder one more. They are joined end to end."""
+    pages = old["work"]["pages"]
 
-    def step(page: str, digest: str, field: str, start: int, stop: int, value: list[Any]) -> Plain:
-        change = {"path": ["work", "marks", digest, field], "span": [start, stop], "value": value}
-        where = {"page": page, "shown": old["work"]["pages"][page]["shown"], "view": {}, "arrival": ""}
-        name = old["work"]["names"].get(digest, "a sample")
-        k = old["work"]["pages"]["kmeans"]["settings"]["k"]
-        return where | {"what": f"a change on {name}", "k": k, "changes": [change]}
+    def step(page: str, digest: str, span: list[int] | None, **values: object) -> Plain:
+        changes = [
+            {"path": ["work", "marks", digest, n], "span": span, "value": v} for n, v in values.items()
+        ]
+        where = {"page": page, "shown": pages[page]["shown"], "view": {}, "arrival": ""}
+        what = f"a change on {old['work']['names'].get(digest, 'a sample')}"
+        return where | {"what": what, "k": pages["kmeans"]["settings"]["k"], "changes": changes}
 
     for key, history in old["histories"].items():
         page, digest = key.split()
-        field = "measure_patches" if page == "measure" else "patches"
-        for each in history[way] if digest in old["work"]["marks"] else ():
-            yield step(page, digest, field, each["start"], each["stop"], each["patches"])
+        steps, then = [], strokes.get(digest, [])
+        for each in history[way][::-1] if digest in strokes else ():
+            if page == "measure":
+                then = then[: each["start"]] + each["patches"] + then[each["stop"] :]
+                steps.append(step(page, digest, None, **migration.strokes_4(then, pages[page]["settings"])))
+            else:
+                steps.append(step(page, digest, [each["start"], each["stop"]], patches=each["patches"]))
+        yield from steps[::-1]
     for digest, marks in old["work"]["marks"].items():
         made = len(marks["corrections"])
         if way == "undo":
-            yield from (step("kmeans", digest, "corrections", n, n + 1, []) for n in range(made))
+            yield from (step("kmeans", digest, [n, n + 1], corrections=[]) for n in range(made))
         else:
             undone = list(enumerate(old.get("undone", {}).get(digest, ()), made))
-            yield from (step("kmeans", digest, "corrections", n, n, [each]) for n, each in undone[::-1])
+            yield from (step("kmeans", digest, [n, n], corrections=[each]) for n, each in undone[::-1])
 
 
 def _action(old: Plain, state: State) -> Plain:
@@ -146,3 +156,20 @@ def _action(old: Plain, state: State) -> Plain:
     if "method" in options:
         return old | {"options": options | {"method": migration.method_id_4(page, options["method"])}}
     return old
+
+
+def _on_measure(old: Plain) -> Iterator[Plain]:
+    """A ruler, a region and a smallest size were their photo's own, and no gesture told its photo's size."""
+    do, own = old["do"], {"do": "give_own", "photo": old.get("photo"), "size": [1, 1], "value": True}
+    if do in ("lay_line", "set_length", "set_dpi", "set_unit"):
+        yield own | {"name": "scale"}
+    if any(shape["stroke"] == fabric.paint((False, "region"), 1) for shape in old.get("added", ())):
+        yield own | {"name": "region"}
+    if do == "set_dpi":
+        yield old | {"do": "set_scale_kind", "value": "dpi"}
+    if do in ("set_length", "set_dpi"):
+        yield old | {"do": "set_amount"}
+    elif (do, old.get("name")) == ("set_mark", "min_area"):
+        yield from (own | {"name": "min_area"}, old | {"do": "set_min_area", "value": old["value"] or 0})
+    else:
+        yield old | {"size": [1, 1]}

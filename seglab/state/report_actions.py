@@ -25,7 +25,9 @@ def pin(
     state: State, page: str, kind: str, table: tuple[tuple[str, ...], ...], id: str, method: str = ""
 ) -> State:
     now = state.work.pages[checks.choice("page", page, ("chromaticity", "kmeans"))]
-    marks = {digest: replace(state.marks(digest), measure_patches=()) for digest in now.photos}
+    marks = {
+        digest: replace(state.marks(digest), class_patches=(), region=None, edits=()) for digest in now.photos
+    }
     settings = replace(now.settings, method=method or now.settings.method)
     new = Pin(id, kind, "", "", settings, now.photos, now.shown, now.alteration, marks, table)
     return state.with_page(page, pins=(*now.pins, new)).with_tab(told="Pinned. Caption it under Hand in.")

@@ -7,10 +7,11 @@ from segcore import ChromaticitySettings, KMeansSettings, Marks, MeasureSettings
 from segcore.work.document import Pin, S
 from segcore.work.methods import METHODS, Method, methods_of
 from segcore.work.settings import Alteration
+from seglab.state import canvas
 from seglab.state.fabric import Window
 from seglab.state.originals import Original
 from seglab.state.results import Result
-from seglab.state.state import State, drawn_on
+from seglab.state.state import State
 
 M = TypeVar("M", bound=Method)
 
@@ -53,7 +54,7 @@ class Session(Generic[S]):
     @property
     def drawn(self) -> tuple[Patch, ...]:
         """The patches on this page's canvas."""
-        return getattr(self.marks, drawn_on(self.name))
+        return canvas.drawn(self.state, self.name, self.page.photo, self.original.preview.shape)
 
     def result(self, method: type[M], original: Original | None = None) -> Result[M]:
         """By default on the shown photo. Raises `InputError` if there is none yet."""

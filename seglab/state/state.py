@@ -28,6 +28,7 @@ MAX_STEPS = 100
 MAX_TABS = 12
 MAX_VIEW = 2000
 MAX_NOTICES = 4
+DECIMAL_COMMA = "decimal comma"  # the view that says how this tab's CSV files are written
 
 
 def secret(name: str, value: object) -> str:
@@ -220,11 +221,6 @@ class State:
 SLOTS = {"chromaticity": 1, "kmeans": 2, "measure": 1}
 
 
-def drawn_on(page: str) -> str:
-    """The field of `Marks` that holds the patches of this page's canvas."""
-    return "measure_patches" if page == "measure" else "patches"
-
-
 @cache
 def first_state() -> State:
     def page(settings: Settings, *names: str) -> Page[Any]:
@@ -236,5 +232,5 @@ def first_state() -> State:
         "measure": page(MeasureSettings(), "coffee_leaf"),
     }
     leaf = pages["measure"].photo
-    marks = replace(samples.opening_marks(leaf), measure_patches=samples.class_patches(leaf))
+    marks = replace(samples.opening_marks(leaf), class_patches=samples.class_patches(leaf))
     return State(Work("chromaticity", pages, marks={leaf: marks}))

@@ -21,11 +21,12 @@ TOOLS = {  # the title, the icon and the hint
     "split": ("Split", "content_cut", "Click where two objects meet, or draw the line between them."),
     "join": ("Join", "link", "Click a piece beside its other half, or draw across all the pieces."),
     "remove": ("Remove", "close", "Click what should not be measured."),
+    "keep": ("Count", "add_circle", "Click something with an orange outline to count it after all."),
 }
-WORDED = ("line", "split", "join", "remove", "region")  # no icon explains these
+WORDED = ("line", "split", "join", "remove", "keep", "region")  # no icon explains these
 
 
-def _toolbar(session: AnySession, tools: Sequence[str], roles: Sequence[str]) -> Markup:
+def _toolbar(session: AnySession, tools: Sequence[str], roles: Sequence[str], more: object = "") -> Markup:
     name = f"tool {session.name} {roles[0]}"
     titles = {
         tool: element(
@@ -47,8 +48,9 @@ def _toolbar(session: AnySession, tools: Sequence[str], roles: Sequence[str]) ->
         style="tool-tool",
     )
     is_empty = all(patch.role not in roles for patch in session.drawn)
-    clear = controls.button("Clear", session.act_on_photo("clear", roles=roles), idle=is_empty)
-    return controls.row(choice, clear, style="apart toolbar")
+    act = session.act_on_photo("clear", roles=roles, size=session.original.preview.shape)
+    clear = controls.button("Clear", act, idle=is_empty)
+    return controls.row(choice, controls.row(more, clear), style="apart toolbar")
 
 
 def _hints(session: AnySession, tools: Sequence[str]) -> list[Markup]:
@@ -81,5 +83,8 @@ def draw_patches(session: AnySession, method: str, *, backgrounds: bool = False)
 
 def draw_on_measure(session: AnySession, tools: Sequence[str], roles: Sequence[str], above: object) -> None:
     """The Measure page's canvas, which holds the patches of these roles."""
-    top = tag("div", above, _toolbar(session, tools, roles), kind="above")
+    switch = controls.checkbox("Outlines", controls.view("outlines"), session.state.viewing("outlines", True))
+    top = tag(
+        "div", above, _toolbar(session, tools, roles, tag("span", switch, kind="outlines")), kind="above"
+    )
     layout.panel("measure-canvas", top, scene.stage(""), *_hints(session, tools))

@@ -77,8 +77,8 @@ def send(
         )
         data["drawing"] = {
             "page": session.name,
+            "size": preview.shape,
             "redraws": [session.state.tab[:6], session.state.own_tab.redraws, roles[0]],
-        } | {
             "styles": _styles(session.name),
             "options": _CANVAS_OPTIONS,
         }

@@ -58,11 +58,29 @@ def test_a_batch_goes_on_behind_other_tabs_and_a_reload_and_opens_its_photos(vis
     tab.upload(("3_mask.png", segcore.mask_png(seeds(3)[1])), to="Add references").settle()
     assert "mean IoU 1.000 against 1" in tab.text
     assert [row["objects"] for row in rows(tab, "By photo (CSV)")] == ["1", "2", "3", "4", ""]
-    assert len(zipfile.ZipFile(io.BytesIO(tab.download("Labels (ZIP)")[1])).namelist()) == 4
+    assert len(zipfile.ZipFile(io.BytesIO(tab.download("Pictures (ZIP)")[1])).namelist()) == 8
+    assert "Bias" in tab.text and tab.page.locator(".st-key-agreement .point").count() == 1
+    tab.upload(("9.png", encoded(PIXELS)), to="Add references").settle()
+    assert "so left out: 1" in tab.text
+    assert "4 of 4 measured" in tab.press("9.png").press("Remove notes.txt").settle().text
+    assert "left out" not in tab.text
     tab.page.locator(".tile", has_text="3.png").click()
     assert headline(tab) == "3" and tab.chosen("Photo") == "3.png"
     tab.press("Objects and scale").settle().press("Remove").drag((0.5, 0.5)).press("Many photos").settle()
     assert len(rows(tab, "By object (CSV)")) == 9
+
+
+def test_the_language_presets_the_decimal_comma_and_outlines_hide_at_once(visit):
+    tab = visit(MEASURE, locale="de-DE").press("Objects and scale")
+    assert b"object;class" in tab.download("CSV")[1]
+    assert b"object,class" in tab.press("Options").press("Decimal comma").download("CSV")[1]
+
+    def picture():
+        return tab.page.locator(".drawing > canvas").first.evaluate("canvas => canvas.toDataURL()")
+
+    outlined, tab.hurried = picture(), True
+    assert tab.press("Outlines") and picture() != outlined
+    assert tab.press("Outlines") and picture() == outlined
 
 
 def test_the_user_says_which_label_of_a_reference_is_the_object(visit):

@@ -120,7 +120,7 @@ def test_bad_marks_are_named(marks, said):
 
 
 def test_run_lengths_give_the_image_back():
-    runs = RunLengths.of(TRUTH)
+    runs = RunLengths.of(TRUTH.astype(np.uint8))
     assert (runs.image() == TRUTH).all() and (runs.counts() == np.bincount(TRUTH.ravel())).all()
     assert (runs.at(np.arange(0, 300, 7), np.arange(3, 400, 5)) == TRUTH[::7, 3::5]).all()
 

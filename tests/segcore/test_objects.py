@@ -1,16 +1,23 @@
 """Splitting, correcting and measuring objects."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from benchmarks.heaps import heap
-from segcore import InputError, MeasureSettings, Patch, Photo, rasterize, split_objects
-from segcore.measuring.measurement import LEFT_OUT, measure
+from segcore import InputError, MeasureSettings, Patch, Photo, fit_classes, rasterize, split_objects
+from segcore.classes.labelling import LEFT_OUT
+from segcore.measuring.edits import Edit
+from segcore.measuring.measurement import measure
+from segcore.measuring.settings import Region
+from segcore.objects.sizes import color_sums
+from segcore.runlengths import RunLengths
 from segcore.work.pairing import pair_up
 
 Y, X = np.mgrid[:200, :300]
+NO_SPECIMENS = np.empty((0, 4))
 COUNT = MeasureSettings(("Background", "Seed"), "count", (1,), ())
 
 
@@ -20,9 +27,10 @@ def ellipse(row, column, long, short=None, turn=0.0):
     return (along / long) ** 2 + (across / (short or long)) ** 2 <= 1
 
 
-def measured(mask, *strokes, settings=COUNT):
+def measured(mask, *strokes, settings=COUNT, specimens=NO_SPECIMENS):
     photo = Photo.from_array((mask[..., None] * (200, 100, 50)).astype(np.uint8))
-    return measure(photo, mask.astype(np.uint8), None, settings, strokes, None)
+    edits, labels = [Edit(each, (1,), True) for each in strokes], RunLengths.of(mask.astype(np.uint8))
+    return measure(labels, None, settings, edits, specimens, partial(color_sums, photo))
 
 
 def stroke(role, *points):
@@ -55,6 +63,39 @@ def test_lobed_long_and_square_shapes_stay_whole():
         assert split_objects(shape).max() == 1
 
 
+def test_rings_and_rods_stay_whole_and_small_things_count_beside_a_large_one():
+    rings = np.any([ellipse(50, x, 30) & ~ellipse(50, x, 22) for x in (50, 150, 250)], axis=0)
+    rods = np.any([(abs(Y - y - X / 9) < 4) & (abs(X - 150) < 120) for y in (100, 125, 150)], axis=0)
+    assert split_objects(rings | rods).max() == 6
+    seeds = np.any([ellipse(180, x, 5) for x in range(20, 290, 28)], axis=0)
+    assert split_objects(seeds | ((abs(Y - 80) < 70) & (abs(X - 150) < 130))).max() == 11
+
+
+def test_what_is_unlike_the_marked_objects_is_left_out_until_it_is_clicked():
+    disks = np.any([ellipse(y, x, 9) for y in (60, 100, 140) for x in (40, 80, 96)], axis=0)
+    mask = disks | ((abs(X - 220) < 50) & (abs(Y - 100) < 60)) | (abs(Y - 190) < 3)
+    photo, marks = Photo.from_array((mask[..., None] * (200, 100, 50)).astype(np.uint8)), np.full(Y.shape, -1)
+    marks[:20, :20], marks[57:63, 37:43] = 0, 1
+    model = fit_classes([(photo, marks)])
+    assert model.objects(photo).max() == 9 and ((model.objects(photo) > 0) == disks).all()
+    for clicks, expected in (((), (9, 2)), ((stroke("keep", (220, 100)),), (10, 1))):
+        result = measured(mask, *clicks, specimens=model.specimens)
+        assert (result.count, result.left_out) == expected
+
+
+@pytest.mark.parametrize("degrees", [0, 1, 3, 30, 45, 89])
+def test_a_blade_is_as_wide_however_it_is_turned(degrees):
+    y, x = np.mgrid[-320:320, -320:320] + 0.5
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    found = measured((abs(x * cos + y * sin) < 300) & (abs(y * cos - x * sin) < 10)).objects
+    assert (found.lengths[0], found.widths[0]) == pytest.approx((600, 20), abs=0.6) and len(found) == 1
+
+
+def test_eaten_holes_are_not_filled():
+    leaf = ellipse(100, 150, 130, 80) & ~np.any([ellipse(100, x, 8) for x in range(60, 250, 25)], axis=0)
+    assert measured(leaf).objects.areas.tolist() == [leaf.sum()]
+
+
 def test_empty_full_and_speckled_masks():
     assert split_objects(np.zeros((5, 5), bool)).max() == 0
     assert (split_objects(np.ones((50, 9), bool)) == 1).all()
@@ -66,7 +107,7 @@ def test_a_rectangle_and_an_ellipse_by_hand():
     found = measured(((Y < 20) & (X >= 10) & (X < 70)) | ellipse(120, 180, 60, 25, 0.5)).objects
     assert (found.areas[0], found.lengths[0], found.widths[0]) == (1200, pytest.approx(60), 20)
     assert found.centroids[0].tolist() == [9.5, 39.5] and found.mean_colors[0].tolist() == [200, 100, 50]
-    assert found.is_cut.tolist() == [True, False] and found.classes.tolist() == [1, 1]
+    assert found.is_cut.tolist() == [True, False] and found.class_areas[0, 1] == 1200
     sizes = found.areas[1], found.lengths[1], found.widths[1], found.perimeters[1]
     assert sizes == pytest.approx((np.pi * 60 * 25, 120, 50, 278.5), rel=0.02)
 
@@ -89,7 +130,7 @@ def test_a_click_or_a_stroke_joins_splits_and_removes():
 
 
 def test_a_region_leaves_the_rest_out():
-    result = measured(PAIR, replace(Patch.box(50, 50, 150, 110), role="region"))
+    result = measured(PAIR, settings=replace(COUNT, region=Region((Patch.box(50, 50, 150, 110),))))
     assert sum(result.areas) == 6000 and result.labels.image()[0, 0] == LEFT_OUT
     assert result.objects.is_cut.tolist() == [True]
 

@@ -75,14 +75,14 @@ def test_clusters_that_an_earlier_version_suggested_stay_the_skin(data):
 
 def test_version_3_opens_whole():
     work = open_work(BRUSHED)
-    assert [patch.role for patch in work.marks[work.photo].measure_patches] == [
-        "class 0",
-        "class 1",
-        "region",
-    ]
-    assert (
-        work.pages["measure"].models["classes"].taught == (0, 1) and work.marks[work.photo].ruler.dpi == 254
-    )
+    marks, page = work.marks[work.photo], work.pages["measure"]
+    assert [patch.role for patch in marks.class_patches] == ["class 0", "class 1"] and len(
+        marks.region.patches
+    ) == 1
+    assert page.models["classes"].taught == (0, 1) and (
+        page.settings.scale.kind,
+        page.settings.scale.amount,
+    ) == ("dpi", 254)
     stroke = segcore.Patch("brush", points=((5, 6), (30.5, 8)), width=3, background=True)
     assert work.marks[work.photo].corrections[-2:] == (stroke, (20, 10, True))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import segcore
-from seglab.state import dispatch, library, measure_actions, record, samples, state
+from seglab.state import dispatch, library, record, samples, scale_actions, state
 from tests.plain import encoded, scene
 from tests.user import User, rectangle, sent
 
@@ -79,7 +79,7 @@ def test_one_history_holds_every_kind_of_change_and_tells_what_it_took_back():
         ],
         "measure": [
             lambda: user.lay_ruler((0, 0), (30, 40)),
-            lambda: user.do("set_length", shape=[9, 9], value="5"),
+            lambda: user.do("set_amount", value="5"),
             lambda: user.do("remove_class", index=1, name="Leaf"),
             lambda: user.do("choose_job", value="Object count"),
         ],
@@ -209,7 +209,7 @@ def test_a_download_is_of_the_state_at_its_click():
 def test_tabs_share_the_work_and_keep_their_own_views():
     user = User().do("set_view", name="tab chromaticity", value="Hand in").draw(SMALL)
     first, user.tab = user.tab, "b" * 32
-    user.state = dispatch.joined(user.state, user.tab, "0" * 32, 0)
+    user.state = dispatch.joined(user.state, user.tab, "0" * 32, 0, {})
     user.do("set_view", name="tab chromaticity", value="Result").draw(OTHER).draw(rectangle(9, 9, 20, 20))
     assert len(user.session.marks.patches) == 4
     assert [(tab.view["tab chromaticity"], tab.redraws) for tab in user.state.tabs.values()] == [
@@ -221,9 +221,9 @@ def test_tabs_share_the_work_and_keep_their_own_views():
 
 def test_lengths_as_people_type_them():
     texts = ("2,5", " 2.5 ", "0,125", "1000")
-    assert [measure_actions.parse_number(text) for text in texts] == [2.5, 2.5, 0.125, 1000]
+    assert [scale_actions.parse_number(text) for text in texts] == [2.5, 2.5, 0.125, 1000]
     for text in ("1,000", "2 cm", "1,000.5"):
-        user = User("measure").lay_ruler((0, 0), (3, 4)).do("set_length", shape=[9, 9], value="7")
-        assert np.isclose(user.session.marks.ruler.per_pixel, 1.4)
-        assert text in user.try_to("set_length", shape=[9, 9], value=text).errors[0]
-        assert user.session.marks.ruler is None
+        user = User("measure").lay_ruler((0, 0), (3, 4)).do("set_amount", value="7")
+        assert np.isclose(user.session.settings.scale.ruler().per_pixel, 1.4)
+        assert text in user.try_to("set_amount", value=text).errors[0]
+        assert user.session.settings.scale.ruler() is None

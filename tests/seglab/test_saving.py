@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import segcore
 from seglab.runtime.files import store
-from seglab.state import fabric, measuring, record, samples
+from seglab.state import canvas, fabric, measuring, record, samples
 from seglab.state.state import Held
 from tests.plain import encoded, scene
 from tests.user import WINDOW, User, rectangle, sent
@@ -185,7 +185,8 @@ def test_a_browsers_state_is_held_to_the_limits(name, count):
 def test_a_measure_patch_that_was_marked_as_background_opens_and_can_be_drawn():
     data = (FIXTURES / "work_v3.json").read_bytes()
     marked = data.replace(b'"background":false,"role":"class 0"', b'"background":true,"role":"class 0"')
-    drawn = User("measure").open(marked).session.drawn
+    session = User("measure").open(marked).session
+    drawn = canvas.drawn(session.state, "measure", session.page.photo, (48, 64))
     assert marked != data and len(fabric.to_shapes(drawn, WINDOW)) == 3
 
 
@@ -239,7 +240,7 @@ class SavingAndOpening(RuleBasedStateMachine):
     @rule(x=some.integers(3, 30), selected=some.booleans())
     def click(self, x, selected):
         self.user.do("correct", value=[x, 9], selected=selected).do("pick_pixel", value=[x, 3])
-        self.user.lay_ruler((0, 0), (x, 4)).do("set_length", shape=[9, 9], value=f"{x},5")
+        self.user.lay_ruler((0, 0), (x, 4)).do("set_amount", value=f"{x},5")
 
     @rule(kind=some.sampled_from(["what if", "find_skin"]), text=some.text(max_size=5))
     def pin_and_write(self, kind, text):

@@ -84,7 +84,7 @@ function catchUp() {
   if (isComplete || !isSame("photo")) {
     // Loading would drop the selection, so it is skipped when the shapes only echo the canvas's own.
     if (!Object.keys(wanted).every(isSame) || shapes().size !== given.shapes.length) load(given.shapes);
-    loaded = { ...wanted, view };
+    loaded = { ...wanted, view, size: given.drawing.size };
     ghost.box = null;
   } else if (!isSame("window")) {
     if (!ghost.box) {
@@ -93,7 +93,7 @@ function catchUp() {
       ghost.box = loaded.view;
     }
     load([]);
-    loaded = { ...wanted, view, redraws: null };
+    loaded = { ...loaded, ...wanted, view, redraws: null };
   }
   ghost.hidden = !ghost.box;
   if (ghost.box) {
@@ -150,13 +150,14 @@ function end(event) {
   const [left, top, width, height] = loaded.view;
   const edit = {
     photo: loaded.photo,
+    size: loaded.size,
     window: { left, top, width, height },
     removed: without(before, after),
     added: without(after, before),
   };
   const [{ tool }, [shape], { page }] = [host.dataset, edit.added, now.scene.drawing];
   if (isSpoiled || tool === "crop") load([...before.values()].map((text) => JSON.parse(text)));
-  const where = { page, photo: edit.photo, window: edit.window, shape };
+  const where = { page, photo: edit.photo, size: edit.size, window: edit.window, shape };
   if (isSpoiled) {
     // a second finger made it a pinch
   } else if (tool === "crop" && Math.min(shape?.width, shape?.height) >= SMALLEST_CROP) {

@@ -62,6 +62,7 @@ export function send() {
       revision,
       confirmed: (ownPending()[0]?.number ?? count + 1) - 1,
       narrow: innerWidth <= 640,
+      decimalComma: (0.5).toLocaleString(navigator.language).includes(","),
       actions: pending(),
       ...(known ? {} : { record: { state, pending: earlier } }),
     });

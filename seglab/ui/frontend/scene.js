@@ -131,10 +131,11 @@ export function placed([left, top, width, height], [across, down]) {
 }
 
 export function paint(canvas, name, look) {
-  const { pictures, methods, size } = now.scene;
+  const { methods, size } = now.scene;
+  const pictures = now.scene.pictures.slice(0, document.querySelector(".outlines :checked") ? 3 : 2);
   const layers = methods[name]?.layers;
   const need = layers && stepOf(name).need;
-  const inputs = [...pictures, layers, need, look, now.view.join()];
+  const inputs = [layers, need, look, now.view.join(), pictures.length, ...pictures];
   if (canvas.inputs?.every((input, i) => input === inputs[i])) return;
   [canvas.width, canvas.height] = size;
   canvas.inputs = inputs;

@@ -2,17 +2,19 @@
 
 It is cut at every neck, and pieces are joined again where they look like one object. Those that still look
 like two are cut straight across, and in a heap the borders are then moved to make the best ovals.
+Last, every border goes that has no notch at its ends.
 """
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from segcore.measuring import ovals
-from segcore.measuring.ovals import LEAST_PIXELS, moments, ovalness
+from segcore.objects import ovals
+from segcore.objects.notches import joined_where_smooth
+from segcore.objects.ovals import LEAST_PIXELS, moments, ovalness
 
 WHOLE = 0.98  # the `ovalness` from which a shape is one object
 HEAP = 0.96  # the pieces' mean from which they are objects, and not the lobes of one
@@ -22,6 +24,7 @@ RAGGED = 0.9  # under this mean, even many pieces are no heap
 FEW_HILLS, FUZZ = 30, 3.5  # more hills, with the highest this many times the median, are roughness
 NARROW = 0.55  # the width of a neck, against the thinner piece, that parts any two shapes
 GAIN = 0.015  # how much more oval two pieces must be than their union
+BEND = 0.05  # and where they have no neck
 SIZE_PULL = 0.12  # in a heap, what that falls by for a union twice as large as usual
 FRAGMENT = 0.3  # in a heap, the area against the usual under which a piece may be part of its neighbor
 TIDY = 0.975  # the `ovalness` from which a piece in a heap needs no better border
@@ -62,29 +65,44 @@ def readings(clump: np.ndarray) -> list[np.ndarray]:
     return shapes if clump.any() and ovalness(moments(shapes[0], 1)[1]) < WHOLE else []
 
 
-def split_clump(readings: list[Hills]) -> np.ndarray:
-    """Numbers from 1 for the pieces, in the reading that gives the best ovals."""
-    return _refined(*max(map(_at_necks, readings), key=lambda each: _mean_ovalness(each[0])))
+def split_clump(readings: list[Hills], check: Callable[[], object]) -> np.ndarray:
+    """Numbers from 1 for the pieces, in the reading that gives the best ovals. `check` may raise."""
+    at_necks = [(check(), _at_necks(each))[1] for each in readings]
+    pieces, depth = max(at_necks, key=lambda each: _mean_ovalness(each[0]))
+    pieces = _refined(pieces, depth, check)
+    notched = joined_where_smooth(pieces, depth)
+    is_heap = notched.max() > max(3, pieces.max() / 2) and _mean_ovalness(pieces) > HEAP
+    return pieces if is_heap else notched  # in a heap, a third object may fill a notch
+
+
+def bolder_cuts(hills: Hills, least: float) -> Iterator[np.ndarray]:
+    """At every waist, however slight, and else at every bend. No piece has under `least` pixels."""
+    yield _joined(_basins(hills), hills.depth, lambda _: -np.inf, least)
+    yield _joined(_cut(_at_necks(hills)[0], lambda _: BEND), hills.depth, lambda _: BEND, least)
 
 
 def _mean_ovalness(pieces: np.ndarray) -> float:
     return ovals.mean_ovalness(moments(pieces, pieces.max())[1:])
 
 
-def _at_necks(hills: Hills) -> tuple[np.ndarray, np.ndarray]:
+def _basins(hills: Hills) -> np.ndarray:
     from skimage.segmentation import watershed  # slow to import, and not needed by the main flow
 
-    basins = np.maximum(watershed(-hills.depth, hills.tops, mask=hills.clump, connectivity=2), hills.clump)
-    return _joined(basins, hills.depth, lambda _: GAIN), hills.depth
+    return np.maximum(watershed(-hills.depth, hills.tops, mask=hills.clump, connectivity=2), hills.clump)
 
 
-def _refined(pieces: np.ndarray, depth: np.ndarray) -> np.ndarray:
+def _at_necks(hills: Hills) -> tuple[np.ndarray, np.ndarray]:
+    return _joined(_basins(hills), hills.depth, lambda _: GAIN), hills.depth
+
+
+def _refined(pieces: np.ndarray, depth: np.ndarray, check: Callable[[], object]) -> np.ndarray:
     if _mean_ovalness(pieces) < RAGGED and pieces.max() > MOST_LOBES:
         return _joined(pieces, depth, lambda _: GAIN, np.inf)
     areas = np.bincount(pieces.ravel())[1:]
     usual, pull = 1.45 * np.median(areas), SIZE_PULL * (len(areas) > 3)  # between one object and two
 
     def needed(area: float) -> float:
+        check()
         return GAIN - pull * min(max(np.log2(area / usual), -1), 0.6)
 
     finer = _joined(_cut(pieces.copy(), needed), depth, needed)

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from segcore.threads import frozen, kernel
+
 LEAST_PIXELS = 10  # of anything that has a shape
 _TURNS = np.linspace(0, np.pi, 24, endpoint=False)
+_WAYS = frozen(np.c_[np.sin(_TURNS), np.cos(_TURNS)])
 
 
 def terms(y: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -28,6 +31,13 @@ def ovalness(sums: np.ndarray) -> np.ndarray:
     return sums.T[0] / (4 * np.pi * np.sqrt(down * across - both**2))
 
 
+def elongation(sums: np.ndarray) -> np.ndarray:
+    """That ellipse's length over its width."""
+    _, _, down, across, both = _spread(sums)
+    apart = np.hypot(down - across, 2 * both)
+    return np.sqrt((down + across + apart) / (down + across - apart))
+
+
 def mean_ovalness(sums: np.ndarray) -> float:
     return float(ovalness(sums) @ sums[:, 0] / sums[:, 0].sum())
 
@@ -47,13 +57,32 @@ def nearest_oval(sums: np.ndarray, y: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 def best_cut(y: np.ndarray, x: np.ndarray) -> tuple[float, np.ndarray]:
     """The greatest gain of any straight cut through these pixels, and which of them lie on its far side."""
-    each, best, far = terms(y - y.min(), x - x.min()), -np.inf, np.zeros(len(y), bool)
-    total, least = each.sum(axis=0), max(LEAST_PIXELS, len(y) / 6)
-    for turn in _TURNS:
-        along = y * np.sin(turn) + x * np.cos(turn)
-        steps = (along - along.min()).astype(int)
-        near = np.cumsum([np.bincount(steps, term) for term in each.T], axis=1).T
-        fair = np.flatnonzero(np.minimum(near[:, 0], len(y) - near[:, 0]) > least)
-        if len(fair) and (gains := gain(near[fair], total - near[fair])).max() > best:
-            best, far = gains.max(), steps > fair[gains.argmax()]
-    return best, far
+    y, x = y - y.min(), x - x.min()
+    near, least = (
+        _sums_before_cuts(frozen(y, np.float64), frozen(x, np.float64), _WAYS),
+        max(LEAST_PIXELS, len(y) / 6),
+    )
+    ways, steps = np.nonzero(np.minimum(near[..., 0], len(y) - near[..., 0]) > least)
+    if not len(ways):
+        return -np.inf, np.zeros(len(y), bool)
+    best = (gains := gain(near[ways, steps], near[0, -1] - near[ways, steps])).argmax()
+    along = y * _WAYS[ways[best], 0] + x * _WAYS[ways[best], 1]
+    return gains[best], (along - along.min()).astype(int) > steps[best]
+
+
+@kernel
+def _sums_before_cuts(y: np.ndarray, x: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    """(ways, steps, 6): the `terms` of the pixels up to each step along each way."""
+    sums = np.zeros((len(ways), int(np.hypot(y.max(), x.max())) + 2, 6))
+    for way in range(len(ways)):
+        first = np.inf
+        for i in range(len(y)):
+            first = min(first, y[i] * ways[way, 0] + x[i] * ways[way, 1])
+        for i in range(len(y)):
+            step = int(y[i] * ways[way, 0] + x[i] * ways[way, 1] - first)
+            for term, value in enumerate((1.0, y[i], x[i], y[i] * y[i], x[i] * x[i], x[i] * y[i])):
+                sums[way, step, term] += value
+        for step in range(1, sums.shape[1]):
+            for term in range(6):
+                sums[way, step, term] += sums[way, step - 1, term]
+    return sums
