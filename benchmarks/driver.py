@@ -114,21 +114,21 @@ class Visit:
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("dialog", lambda dialog: dialog.accept())
 
-    def open(self, path: str) -> "Visit":
+    def open(self, path: str) -> Visit:
         self.page.goto(self.url + path)
         return self.settle()
 
-    def reload(self) -> "Visit":
+    def reload(self) -> Visit:
         self.page.reload()
         return self.settle()
 
-    def settle(self, quiet_ms: int = 80) -> "Visit":
+    def settle(self, quiet_ms: int = 80) -> Visit:
         """Wait until the browser and the server have had nothing to do for a moment."""
         self.page.evaluate("window.busyAt = performance.now()")
         self.page.wait_for_function(_IS_QUIET, arg=quiet_ms)
         return self
 
-    def _done(self) -> "Visit":
+    def _done(self) -> Visit:
         return self if self.hurried else self.settle()
 
     def control(self, name: str) -> Locator:
@@ -136,12 +136,12 @@ class Visit:
         named = self.page.locator("button, a, label, summary", has_text=text)
         return named.or_(self.page.locator(f'button[aria-label="{name}"]')).locator("visible=true")
 
-    def press(self, name: str, index: int = 0) -> "Visit":
+    def press(self, name: str, index: int = 0) -> Visit:
         """Click the button, choice, tab, link or checkbox with this text."""
         self.control(name).nth(index).click()
         return self._done()
 
-    def choose(self, label: str, option: str) -> "Visit":
+    def choose(self, label: str, option: str) -> Visit:
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         return self._done()
 
@@ -150,7 +150,7 @@ class Visit:
             self.page.get_by_role("combobox", name=label, exact=True).locator(":checked").text_content()
         )
 
-    def fill(self, label: str, text: str) -> "Visit":
+    def fill(self, label: str, text: str) -> Visit:
         field = self.page.get_by_label(label).and_(self.page.locator("input, textarea"))
         field.fill(text)
         field.blur()
@@ -159,11 +159,11 @@ class Visit:
     def slider(self, label: str) -> Locator:
         return self.page.get_by_role("slider", name=label)
 
-    def slide(self, label: str, value: float) -> "Visit":
+    def slide(self, label: str, value: float) -> Visit:
         self.slider(label).fill(f"{value:g}")
         return self._done()
 
-    def upload(self, *files: tuple[str, bytes] | Path, to: str = "Upload") -> "Visit":
+    def upload(self, *files: tuple[str, bytes] | Path, to: str = "Upload") -> Visit:
         """Give files to the button with this text."""
         payloads: Any = [
             file if isinstance(file, Path) else {"name": file[0], "mimeType": "image/*", "buffer": file[1]}
@@ -188,11 +188,11 @@ class Visit:
             self.page.mouse.move(*place, steps=4)
         self.page.mouse.up()
 
-    def drag(self, *points: Fractions, on: str = "canvas.upper-canvas") -> "Visit":
+    def drag(self, *points: Fractions, on: str = "canvas.upper-canvas") -> Visit:
         self.stroke(*points, on=on)
         return self._done()
 
-    def ask_for(self, label: str, index: int = 0) -> "Visit":
+    def ask_for(self, label: str, index: int = 0) -> Visit:
         """Click a download button, and not a choice of the same name."""
         self.control(label).and_(self.page.locator("button")).nth(index).click()
         return self

@@ -21,7 +21,7 @@ class Scene:
     )  # bool parts that only a patch on them can settle
 
     @classmethod
-    def bare(cls, rgb: np.ndarray) -> "Scene":
+    def bare(cls, rgb: np.ndarray) -> Scene:
         return cls(rgb, np.zeros(rgb.shape[:2], np.float32), np.ones(rgb.shape[:2], np.float32))
 
     def paste(self, rgb: np.ndarray, cover: np.ndarray, is_wanted: bool | np.ndarray) -> None:

@@ -45,7 +45,7 @@ def wood(rng: Generator, shape: Shape) -> np.ndarray:
 def blob(rng: Generator, shape: Shape, radius: float) -> np.ndarray:
     """A disk, a box, a bar, a ring, or something ragged."""
     mask, center = np.zeros(shape, np.uint8), rng.uniform(0.05, 0.95, 2) * shape[::-1]
-    corners = rng.choice([3, 4, 4, 7, 40, 40, 40])
+    corners = int(rng.choice([3, 4, 4, 7, 40, 40, 40]))
     angles = 2 * np.pi * (np.arange(corners) + 0.5) / corners
     reach = np.exp(rng.choice([0, 0, 0.25]) * clouds(rng, (1, corners), 0, 7)[0])
     points = radius * reach * np.array([np.cos(angles), np.sin(angles)])

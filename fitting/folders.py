@@ -17,7 +17,7 @@ class Picture:
     is_cut_out: bool = False  # it has no background of its own
 
     @classmethod
-    def read(cls, path: Path, *, highest_class: bool = False) -> "Picture":
+    def read(cls, path: Path, *, highest_class: bool = False) -> Picture:
         """The mask is in `masks/`, or is the classes above 0 in `classes/`, or the transparency, or empty."""
         with Image.open(path) as image:
             rgba = np.asarray(image.convert("RGBA"))

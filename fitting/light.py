@@ -50,7 +50,7 @@ def photographed(rng: Generator, rgb: np.ndarray) -> np.ndarray:
         shade = np.exp(rng.uniform(0.05, 0.3) * clouds(rng, rgb.shape[:2], rng.uniform(1, 3)))
         rgb = rgb * cv2.merge([shade] * 3)
     saturation = rng.lognormal(-0.03, 0.18)
-    gains = cast(rng, rng.choice([1.15, 1.6, 2.2], p=[0.4, 0.5, 0.1])) * rng.lognormal(0, 0.15)
+    gains = cast(rng, float(rng.choice([1.15, 1.6, 2.2], p=[0.4, 0.5, 0.1]))) * rng.lognormal(0, 0.15)
     rgb = cv2.transform(rgb, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3))
     if rng.random() < 0.25:
         rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1))

@@ -36,7 +36,7 @@ class ObjectScenes(Stock):
 
     def _spots_photo(self, grid: Shape) -> Scene:
         picture = self._photo(self.spots or self.things, grid)
-        return self._with_patch_beside(view(self.rng, picture, grid, self.rng.choice([0, 180]), 0.4))
+        return self._with_patch_beside(view(self.rng, picture, grid, float(self.rng.choice([0, 180])), 0.4))
 
     def _spotted_object(self, grid: Shape) -> Scene:
         """The spots are wanted, and the thing that they are on is not."""
@@ -66,7 +66,9 @@ class ObjectScenes(Stock):
         blend = rng.choice([0, 0.4, 0.8])  # toward the backdrop's color, as if camouflaged
         for copy in range(copies):
             piece = placed(rng, picture, grid, rng.uniform(0.35, 1) / copies**0.6, self._tilt())
-            piece.rgb = light.tinted(piece.rgb, piece.mask > 0.5, np.array(cv2.mean(scene.rgb)[:3]), blend)
+            piece.rgb = light.tinted(
+                piece.rgb, piece.mask > 0.5, np.array(cv2.mean(scene.rgb)[:3]), float(blend)
+            )
             is_wanted = copy > 0 or copies == 1 or rng.random() < 0.6
             self._paste(scene, piece, is_wanted)
             scene.exceptions += [] if is_wanted else [piece.mask > 0.9]

@@ -48,7 +48,7 @@ class Stock(ABC):
         return min(tries, key=lambda picture: np.diff(picture.mask.shape) * np.diff(grid) < 0)
 
     def _tilt(self) -> float:
-        return self.rng.choice([0, self.rng.normal(0, 10)])
+        return float(self.rng.choice([0, self.rng.normal(0, 10)]))
 
     def _hand_photo(self, grid: Shape) -> Scene:
         return self._skin_photo(self.hands, grid, self.rng.choice(4, p=[0.4, 0.2, 0.2, 0.2]))
@@ -102,7 +102,7 @@ class Stock(ABC):
     def _hand_collage(self, grid: Shape) -> Scene:
         rng, scene = self.rng, self._backdrop(grid)
         self._clutter(scene, self.things, skin_colored=0.1)
-        self._paste_hands(scene, rng.choice([1, 1, 2, 3]), rng.uniform(0.4, 1.5), light.skin_tone(rng))
+        self._paste_hands(scene, int(rng.choice([1, 1, 2, 3])), rng.uniform(0.4, 1.5), light.skin_tone(rng))
         if rng.random() < 0.3:
             self._clutter(scene, self.things)
         return scene

@@ -4,11 +4,9 @@ import math
 import reprlib
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -22,13 +20,13 @@ def describe(value: object) -> str:
     return reprlib.repr(value.item() if isinstance(value, np.generic) else value)
 
 
-def instance(name: str, value: object, kind: type[T]) -> T:
+def instance[T](name: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise InputError(f"{name} must be a {kind.__name__}, got {describe(value)}.")
     return value
 
 
-def function(name: str, value: T) -> T:
+def function[T](name: str, value: T) -> T:
     if not callable(value):
         raise InputError(f"{name} must be a function, got {describe(value)}.")
     return value

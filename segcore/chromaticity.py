@@ -40,7 +40,7 @@ class Gaussian:
     pixels: int
 
     @classmethod
-    def fit(cls, patch_colors: ColorTable) -> "Gaussian":
+    def fit(cls, patch_colors: ColorTable) -> Gaussian:
         table = _with_chromaticity(patch_colors)
         parts, pixels = slices(len(table), SLAB), table.pixels
         mean = sum(table.counts[part] @ rg(table.colors[part]) for part in parts) / pixels
@@ -114,7 +114,7 @@ class Histogram:
     counts: np.ndarray
 
     @classmethod
-    def fit(cls, patch_colors: ColorTable, bins: int = 32) -> "Histogram":
+    def fit(cls, patch_colors: ColorTable, bins: int = 32) -> Histogram:
         bins, table = checks.integer("bins", bins, 2, MAX_BINS), _with_chromaticity(patch_colors)
         counts = np.bincount(_cells(table.colors, bins), table.counts, bins * bins)
         return cls(frozen(counts.reshape(bins, bins), np.int64))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -13,14 +12,14 @@ from segcore.chromaticity import Gaussian, Histogram
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.photo import Photo
 
-F_co = TypeVar("F_co", bound=Gaussian | Histogram | Solutions, covariant=True)
+type Fitted = Gaussian | Histogram | Solutions
 
 
 @dataclass(frozen=True, eq=False)
-class Model(Generic[F_co]):
+class Model[F: Fitted]:
     """`threshold` is a density, a count or a probability. `skin` lists the chosen clusters of `Solutions`."""
 
-    fitted: F_co
+    fitted: F
     threshold: float
     skin: tuple[int, ...] = ()
 

@@ -61,15 +61,13 @@ class Patch:
         object.__setattr__(self, "points", points)
 
     @classmethod
-    def box(
-        cls, top: float, left: float, bottom: float, right: float, *, background: bool = False
-    ) -> "Patch":
+    def box(cls, top: float, left: float, bottom: float, right: float, *, background: bool = False) -> Patch:
         """An upright rectangle, with its ends excluded."""
         (left, top), (right, bottom) = point((left, top)), point((right, bottom))
         matrix = (right - left, 0, 0, bottom - top, (left + right) / 2, (top + bottom) / 2)
         return cls("rectangle", matrix, background=background)
 
-    def resized(self, old: tuple[int, int], new: tuple[int, int]) -> "Patch":
+    def resized(self, old: tuple[int, int], new: tuple[int, int]) -> Patch:
         """The patch on a copy of its photo, from one (h, w) to another."""
         scales = (new[1] / old[1], new[0] / old[0]) * 3
         return self if old == new else replace(self, matrix=tuple(np.multiply(self.matrix, scales)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,10 @@ class Photo:
     visible: np.ndarray
     notes: tuple[str, ...] = ()
     stored: Stored = field(default=Stored(), init=False)
-    _table: ColorTable | None = field(default=None, init=False)
-    _reduced: dict[int, "Photo"] = field(default_factory=dict, init=False)
+    _reduced: dict[int, Photo] = field(default_factory=dict, init=False)
 
     @classmethod
-    def from_array(cls, pixels: np.ndarray) -> "Photo":
+    def from_array(cls, pixels: np.ndarray) -> Photo:
         """Copy uint8 (h, w, 3) RGB, or (h, w, 4) RGBA in which alpha 0 hides a pixel."""
         if (
             not isinstance(pixels, np.ndarray)
@@ -84,13 +84,10 @@ class Photo:
     def visible_pixels(self) -> int:
         return self.visible.size if self.opaque else int(np.count_nonzero(self.visible))
 
-    @property
+    @cached_property
     def table(self) -> ColorTable:
         """The visible colors and their counts, counted on first use."""
-        # Not a cached_property: in Python 3.11 that makes every photo's thread wait on one lock.
-        if self._table is None:
-            self._table = count_colors(self.rgb, None if self.opaque else self.visible)
-        return self._table
+        return count_colors(self.rgb, None if self.opaque else self.visible)
 
     def apply(
         self, write: Callable[[np.ndarray, np.ndarray], object], dtype: type, hidden: float = 0
@@ -133,14 +130,14 @@ class Photo:
             np.copyto(image, image.dtype.type(fill), where=~self.visible)
         return image
 
-    def sampled(self, side: int) -> "Photo":
+    def sampled(self, side: int) -> Photo:
         """A copy at most `side` long, of true pixels: a mask of it is a sample of the full-size mask."""
         shape = fit_within(self.shape, checks.integer("side", side, 1))
         if shape == self.shape:
             return self
         return adopt(resample(self.rgb, shape), None if self.opaque else resample(self.visible, shape))
 
-    def reduced(self, side: int) -> "Photo":
+    def reduced(self, side: int) -> Photo:
         """A copy at most `side` long in which each pixel averages an area. It is kept for the next call."""
         shape = fit_within(self.shape, checks.integer("side", side, 1))
         if shape == self.shape:
@@ -187,7 +184,7 @@ def resample(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Resize (h, w, ...) by taking the pixel under each new pixel's center."""
     if image.shape[:2] == shape:
         return image
-    rows, columns = map(under_centers, shape, image.shape)
+    rows, columns = map(under_centers, shape, image.shape, strict=True)
     return image.take(rows, axis=0).take(columns, axis=1)
 
 

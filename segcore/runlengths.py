@@ -15,7 +15,7 @@ class RunLengths:
     values: np.ndarray
 
     @classmethod
-    def of(cls, image: np.ndarray) -> "RunLengths":
+    def of(cls, image: np.ndarray) -> RunLengths:
         """From an image of one byte a pixel."""
         pixels = frozen(image).view(np.uint8)
         starts = np.empty(_find_starts(pixels, np.empty(0, np.int32)), np.int32)
@@ -51,20 +51,20 @@ class RunLengths:
 
     def resampled(self, shape: tuple[int, int]) -> np.ndarray:
         """As `photo.resample` would make of its image."""
-        return self.at(*map(under_centers, shape, self.shape))
+        return self.at(*map(under_centers, shape, self.shape, strict=True))
 
-    def with_values(self, values: np.ndarray) -> "RunLengths":
+    def with_values(self, values: np.ndarray) -> RunLengths:
         """A new value for each run. Neighbors that become equal are merged."""
         is_start = np.r_[True, values[1:] != values[:-1]] | (self.starts % self.shape[1] == 0)
         return RunLengths(self.shape, self.starts[is_start], values[is_start])
 
-    def beside(self, other: "RunLengths") -> tuple["RunLengths", np.ndarray]:
+    def beside(self, other: RunLengths) -> tuple[RunLengths, np.ndarray]:
         """These runs, cut wherever the other's are, and the other's value on each."""
         starts = np.sort(np.concatenate([self.starts, other.starts]), kind="stable")
         starts = starts[np.r_[True, starts[1:] != starts[:-1]]]
         return RunLengths(self.shape, starts, self.at_places(starts)), other.at_places(starts)
 
-    def regions(self) -> "RunLengths":
+    def regions(self) -> RunLengths:
         """Numbers from 1, in reading order, for the connected areas of one value.
 
         Pixels join by sides, and unless their value is 0 by corners too.
@@ -72,7 +72,7 @@ class RunLengths:
         numbers = _connect(frozen(self.spans()), frozen(self.values, np.int32))
         return RunLengths(self.shape, self.starts, numbers)
 
-    def parts(self) -> "RunLengths":
+    def parts(self) -> RunLengths:
         """`regions`, of only what is not 0."""
         regions = self.regions().values
         is_part = np.zeros(regions.max() + 1, bool)

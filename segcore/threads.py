@@ -6,15 +6,12 @@ Numba's own `parallel=True` aborts the process when several visitors' threads en
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 
 from segcore import checks
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 Progress = Callable[[float], object]
 """Told the finished fraction, in the caller's thread. An exception raised in it cancels the work."""
@@ -48,7 +45,7 @@ def thread_count() -> int:
     return min(cores or 1, 8)
 
 
-def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: Progress | None = None) -> list[R]:
+def in_threads[T, R](work: Callable[[T], R], tasks: Sequence[T], progress: Progress | None = None) -> list[R]:
     """`work(task)` for every task, with the results in order."""
     if progress is not None:
         checks.function("progress", progress)
@@ -71,7 +68,7 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, max(length, 1), size)]
 
 
-def in_bands(work: Callable[[slice], R], rows: int, width: int = 1, *, most: int = 8) -> list[R]:
+def in_bands[R](work: Callable[[slice], R], rows: int, width: int = 1, *, most: int = 8) -> list[R]:
     """`work(band)` for one band of rows per thread. A small job stays in the calling thread."""
     bands = max(1, min(thread_count(), most, rows * width // PIXELS_WORTH_A_THREAD))
     return in_threads(work, slices(rows, max(1, -(-rows // bands))))

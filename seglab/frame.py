@@ -36,7 +36,7 @@ def header(title: str) -> tuple[object, Places]:
 
 
 @contextmanager
-def page(title: str, name: str) -> Iterator["AnySession"]:
+def page(title: str, name: str) -> Iterator[AnySession]:
     """Around the whole of a page that shows the visitor's work."""
     message, places = header(title)
     from seglab import visitor

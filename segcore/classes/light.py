@@ -20,7 +20,7 @@ class Light:
     usual: np.ndarray  # (main, 3): their median features in the teaching photos
 
     @classmethod
-    def fit(cls, rough: Scorer, photos: list[np.ndarray]) -> "Light":
+    def fit(cls, rough: Scorer, photos: list[np.ndarray]) -> Light:
         """From (n, 3) features of each teaching photo."""
         points = np.concatenate(photos)
         classes = rough.scores(points).argmax(axis=0)

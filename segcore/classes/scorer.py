@@ -38,7 +38,7 @@ class Scorer:
     weights: np.ndarray  # (k, 4 + m)
 
     @classmethod
-    def fit(cls, points: np.ndarray, classes: np.ndarray) -> "Scorer":
+    def fit(cls, points: np.ndarray, classes: np.ndarray) -> Scorer:
         """From (n, 3) features and their classes, 0 to k - 1, each of which counts the same in all."""
         sizes = np.bincount(classes)
         k, own = len(sizes), (classes, np.arange(len(classes)))

@@ -38,7 +38,7 @@ class Example:
     marks: RunLengths  # of the full-size photo
 
     @classmethod
-    def of(cls, photo: Photo, marks: RunLengths) -> "Example":
+    def of(cls, photo: Photo, marks: RunLengths) -> Example:
         rng, marked = np.random.default_rng(0), {}
         seen = marks
         if not photo.opaque:

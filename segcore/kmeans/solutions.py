@@ -69,7 +69,7 @@ class Solutions:
             votes += (self._labels(points, solution) == clusters) * count
         return votes
 
-    def verdict(self, photo: Photo) -> "Verdict":
+    def verdict(self, photo: Photo) -> Verdict:
         """The most probable cluster of each color of the photo's table."""
         table = checks.instance("photo", photo, Photo).table
         return Verdict.of(table.map(self.votes), self.runs)
@@ -126,7 +126,7 @@ class Verdict:
     runs: int
 
     @classmethod
-    def of(cls, votes: np.ndarray, runs: int) -> "Verdict":
+    def of(cls, votes: np.ndarray, runs: int) -> Verdict:
         """From (k, ...) counts of runs. Of equally probable clusters the lowest number counts."""
         cluster, most = np.zeros(votes.shape[1:], np.uint8), votes[0].copy()
         for number in range(1, len(votes)):

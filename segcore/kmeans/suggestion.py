@@ -24,7 +24,7 @@ class SkinSample:
     is_skin: np.ndarray
 
     @classmethod
-    def of(cls, photo: Photo) -> "SkinSample":
+    def of(cls, photo: Photo) -> SkinSample:
         """Made once for a photo, so that every k shares it."""
         if photo not in _samples:
             seen = photo.sampled(SEEN_SIDE)

@@ -110,7 +110,7 @@ class MeasureSettings:
         checks.integer("The smallest object", self.min_area, 0, MAX_PIXELS)
 
     @property
-    def in_force(self) -> "MeasureSettings":
+    def in_force(self) -> MeasureSettings:
         """An exercise's method has just two classes, whatever has been taught."""
         if self.method == "classes":
             return self

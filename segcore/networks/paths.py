@@ -17,7 +17,7 @@ class Steps:
     across: np.ndarray
 
     @classmethod
-    def between(cls, colors: np.ndarray, toll: float) -> "Steps":
+    def between(cls, colors: np.ndarray, toll: float) -> Steps:
         """From (3, rows, columns). A step costs `toll` and its change of color to the power 1.5, so that
         gradual shading is cheap and an edge is dear.
         """

@@ -42,7 +42,7 @@ class Hills:
     count: int
 
     @classmethod
-    def of(cls, clump: np.ndarray) -> "Hills":
+    def of(cls, clump: np.ndarray) -> Hills:
         depth = scipy.ndimage.gaussian_filter(scipy.ndimage.distance_transform_edt(clump), 0.7)
         is_top = clump & (depth == scipy.ndimage.maximum_filter(depth, 3))
         return cls(clump, depth, *scipy.ndimage.label(is_top, np.ones((3, 3))))
@@ -52,7 +52,7 @@ class Hills:
         """Whether most hills are mere roughness on something far thicker."""
         heights = np.zeros(self.count + 1)
         heights[self.tops[self.tops > 0]] = self.depth[self.tops > 0]
-        return self.count > FEW_HILLS and heights.max() > FUZZ * np.median(heights[1:])
+        return self.count > FEW_HILLS and bool(heights.max() > FUZZ * np.median(heights[1:]))
 
 
 def readings(clump: np.ndarray) -> list[np.ndarray]:

@@ -23,7 +23,7 @@ class Copy:
     image: np.ndarray
 
     @classmethod
-    def of(cls, spans: np.ndarray, step: float = 1) -> "Copy":
+    def of(cls, spans: np.ndarray, step: float = 1) -> Copy:
         (top, left, _), (bottom, _, right) = spans.min(axis=1).tolist(), spans.max(axis=1).tolist()
         step = max(round(step), math.ceil(math.sqrt((bottom + 1 - top) * (right - left) / MOST_PIXELS)))
         covered = np.zeros(((bottom - top) // step + 3, (right - 1 - left) // step + 3), np.int32)

@@ -41,7 +41,7 @@ class Kind:
     leeway: float = 1
 
     @classmethod
-    def of(cls, specimens: np.ndarray, pieces: np.ndarray) -> "Kind":
+    def of(cls, specimens: np.ndarray, pieces: np.ndarray) -> Kind:
         kind = cls(specimens, float(np.median(specimens[:, 0])))
         # A few objects tell little of how much they may differ.
         kind = cls(specimens, kind.area, 1 + FEW / (len(specimens) + kind.fits(pieces).sum()))

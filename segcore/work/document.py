@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from segcore.work.marks import Contour, Marks
 from segcore.work.methods import CLASSES, METHODS, Method, methods_of, run_anew
 from segcore.work.settings import PAGES, Alteration, ChromaticitySettings, KMeansSettings, Settings
 
-S = TypeVar("S", bound=Settings)
 Classifier = Classes | Model | Method
 # Far beyond what a hand draws, and small enough for a browser to store and for a server to share.
 MAX_PHOTOS, MAX_MARKS, MAX_POINTS, MAX_CORNERS, MAX_NOTES, MAX_PINS = 500, 2_000, 100_000, 100, 200_000, 40
@@ -52,7 +51,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Page(Generic[S]):
+class Page[S: Settings]:
     """One page's work. `models`, by method, are those that it had fitted when it was saved."""
 
     settings: S

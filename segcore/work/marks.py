@@ -95,7 +95,7 @@ class Marks:
         choices = [choice for choice in self.skin if choice.k == k]
         return min(choices, key=lambda choice: choice.clustering.space != space, default=None)
 
-    def cropped(self, rows: slice, columns: slice) -> "Marks":
+    def cropped(self, rows: slice, columns: slice) -> Marks:
         """For that part of the photo as a photo of its own. It keeps the patches that reach into the part."""
         shape = rows.stop - rows.start, columns.stop - columns.start
 

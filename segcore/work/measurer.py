@@ -28,7 +28,7 @@ class Study:
     unit: str  # of real sizes, or empty if no photo has a scale
 
     @classmethod
-    def of(cls, work: Work) -> "Study":
+    def of(cls, work: Work) -> Study:
         """By the method that is chosen on the work's own page. An exercise's gives its mask's share."""
         own = work.settings
         settings = (own if isinstance(own, MeasureSettings) else MeasureSettings(method=own.method)).in_force
@@ -51,7 +51,7 @@ class Measurer:
     marks: Marks
 
     @classmethod
-    def of(cls, work: Work, digest: str = "") -> "Measurer":
+    def of(cls, work: Work, digest: str = "") -> Measurer:
         study, marks, classifier = Study.of(work), work.marks.get(digest, Marks()), work.classifier(digest)
         if isinstance(classifier, Classes) and max(classifier.taught) >= len(study.settings.classes):
             raise InputError("This work's model has more classes than it names.")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from segcore.colors import ColorTable
 from segcore.kmeans.runs import Clustering
 from segcore.kmeans.solutions import Solutions
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
-from segcore.model import F_co, Model
+from segcore.model import Fitted, Model
 from segcore.networks import cut_out, find_skin
 from segcore.networks.corrections import Correction
 from segcore.patches import Patch, rasterize
@@ -65,11 +65,11 @@ class Method(ABC):
         return self
 
 
-class ColorMethod(Method, Generic[F_co]):
+class ColorMethod[F: Fitted](Method):
     """One that goes by color alone, so that what it fits on one photo applies to any other."""
 
     @abstractmethod
-    def fit(self, colors: Colors) -> Model[F_co]: ...
+    def fit(self, colors: Colors) -> Model[F]: ...
 
     def mask(self, photo: Photo) -> np.ndarray:
         return self.fit(Colors(photo)).mask(photo)

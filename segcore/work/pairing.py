@@ -27,7 +27,7 @@ def pair_up(photos: Sequence[str], references: Sequence[str]) -> list[list[int]]
         tries = [stem, _ENDING.sub("", stem), *([safe] if uses[safe] == 1 else [])]
         return exact.get(stem) or next(filter(None, map(loose.get, tries)), [])
 
-    return list(map(paired, map(_stem, photos), safe_stems))
+    return list(map(paired, map(_stem, photos), safe_stems, strict=True))
 
 
 def is_left_out(name: str) -> bool:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -27,7 +27,6 @@ from segcore.patches import Patch
 from segcore.photo import MAX_PIXELS
 from segcore.spaces import SPACES
 
-T = TypeVar("T")
 MAX_BYTES = 20 * 2**20
 MAX_VALUES = 1_200_000  # parsed, a value takes up to 40 times the room that it does in the text
 
@@ -94,7 +93,7 @@ def _hints(kind: Any) -> dict[str, Any]:
 hints: Callable[[Any], dict[str, Any]] = cache(_hints)
 
 
-def read(kind: type[T], document: Mapping[str, Any]) -> T:
+def read[T](kind: type[T], document: Mapping[str, Any]) -> T:
     """What `to_document` was given. Raises `InputError` if anything is missing or out of range."""
     return read_as(kind, document, "The content", read_as(dict[str, Patch], document.get("patches", {})))
 
@@ -104,7 +103,7 @@ def read_as(kind: Any, value: Any, name: str = "A value", patches: dict[Any, Pat
     patches = {} if patches is None else patches
     kind = kind.__bound__ if isinstance(kind, TypeVar) else kind
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (UnionType, Union):
+    if origin is Union:
         if value is None and NoneType in arguments:
             return None
         return read_as(_likeliest(arguments, value), value, name, patches)

@@ -13,11 +13,10 @@ import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-T = TypeVar("T")
 MB = 2**20
 ENTRY_BYTES = 2000  # a key, and the small objects around the arrays
 
@@ -120,7 +119,7 @@ def find(key: object) -> Any:
     return next((value for each in ALL if (value := each.get(key)) is not None), None)
 
 
-def remember(key: object, compute: Callable[[], T]) -> T:
+def remember[T](key: object, compute: Callable[[], T]) -> T:
     """The cached value, or else `compute()`. If that is interrupted, nothing is stored."""
     if (value := find(key)) is not None:
         return value

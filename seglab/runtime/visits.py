@@ -27,7 +27,7 @@ class Cancelled(BaseException):
 class Task:
     """One thread's work for a visit. `check` raises when it should stop."""
 
-    visit: "Visit"
+    visit: Visit
     check: Callable[[], object]
     is_script: bool = False
     doing: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ def current_task() -> Task | None:
 
 @dataclass(eq=False)
 class Job:
-    work: Callable[["Job"], object]
+    work: Callable[[Job], object]
     cancelled: bool = False
     result: Any = None  # what it has so far, for the page to show
 

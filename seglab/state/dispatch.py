@@ -7,7 +7,7 @@ action names the photo and the setting that it was made on.
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from segcore import InputError, checks
 from segcore.work import plain_data
@@ -16,7 +16,6 @@ from seglab.state import history, library
 from seglab.state.state import State
 
 Action = Mapping[str, Any]
-Handler = TypeVar("Handler", bound=Callable[..., State])
 _HANDLERS: dict[str, tuple[Callable[..., State], str]] = {}
 _WORDS = {"ks": "values of k", "align": "alignment", "space": "color space", "min_area": "smallest object"}
 _WORDS |= {"wholes": "what a row is", "alike": "which objects count", "split": "whether objects are parted"}
@@ -24,7 +23,7 @@ _WORDS |= {"hand_in_photo": "the script's photo", "hand_in_k": "the script's k"}
 _WORDS |= {"measured": "measured classes", "among": "classes to count among", "count_threshold": "threshold"}
 
 
-def action(step: str = "") -> Callable[[Handler], Handler]:
+def action[Handler: Callable[..., State]](step: str = "") -> Callable[[Handler], Handler]:
     """With a `step`, it goes into the history under those words. In them, {} is the setting's name."""
 
     def register(handler: Handler) -> Handler:

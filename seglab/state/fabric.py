@@ -40,7 +40,7 @@ class Window:
             checks.number("A window's side", side, 1e-3, 1e9)
 
     @classmethod
-    def whole(cls, shape: tuple[int, int]) -> "Window":
+    def whole(cls, shape: tuple[int, int]) -> Window:
         """A panorama gets margins, so that there is room to zoom into it."""
         height, width = max(shape[0], shape[1] / 3), max(shape[1], shape[0] / 2)
         return cls((shape[1] - width) / 2, (shape[0] - height) / 2, width, height)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from typing import TypeVar
 
 from segcore import Marks, safe_stem
 from segcore.patches import CLASS_ROLES
@@ -12,7 +11,6 @@ from segcore.work.marks import OWN_SETTINGS
 from seglab.state import history, samples
 from seglab.state.state import Arrival, Held, State, first_state
 
-T = TypeVar("T")
 PINS_OF_BOTH_PHOTOS = ("compare", "cost", "find_skin")
 PAGE_MARKS = {
     "chromaticity": ("patches", "tolerance", "count_threshold", "pixel"),
@@ -149,7 +147,7 @@ def add(state: State, arrival: Arrival, content: str, marks: Marks | None = None
 
 
 def remove(state: State, digest: str) -> State:
-    def without(table: dict[str, T]) -> dict[str, T]:
+    def without[T](table: dict[str, T]) -> dict[str, T]:
         return {key: value for key, value in table.items() if not key.endswith(digest)}
 
     def shows_it(pin: Pin) -> bool:

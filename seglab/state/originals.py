@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -21,7 +21,6 @@ from seglab.runtime import cache, failures, heap, queues, status
 from seglab.runtime.files import Upload, previews, store
 from seglab.runtime.visits import current_task
 
-T = TypeVar("T")
 PREVIEW_SIDE = SEEN_SIDE  # so that a preview suggests the same skin clusters as its photo
 
 
@@ -42,7 +41,7 @@ class Preview:
         return vars(self.table) | small | rest | {"picture": np.frombuffer(self.picture, np.uint8)}
 
     @classmethod
-    def of_arrays(cls, **arrays: np.ndarray) -> "Preview":
+    def of_arrays(cls, **arrays: np.ndarray) -> Preview:
         shape, notes, middle = (tuple(arrays[name].tolist()) for name in ("shape", "notes", "middle"))
         table, photo = (
             segcore.ColorTable(frozen(arrays["colors"]), frozen(arrays["counts"])),
@@ -53,13 +52,13 @@ class Preview:
 
     def sampled_color(self, row: int, column: int) -> np.ndarray | None:
         """The color of a visible full-size pixel, if it is one of `photo`'s."""
-        rows, columns = map(under_centers, self.photo.shape, self.shape)
+        rows, columns = map(under_centers, self.photo.shape, self.shape, strict=True)
         cell = np.ix_(rows == row, columns == column)
         return self.photo.rgb[cell][0, 0] if self.photo.visible[cell].any() else None
 
     def pixel_of(self, row: int, column: int) -> tuple[int, int]:
         """Where a pixel of `photo` is in the full-size photo."""
-        rows, columns = map(under_centers, self.photo.shape, self.shape)
+        rows, columns = map(under_centers, self.photo.shape, self.shape, strict=True)
         return int(rows[row]), int(columns[column])
 
 
@@ -74,7 +73,7 @@ class Original:
     title: str = ""  # only a sample has one
 
     @classmethod
-    def arriving(cls, name: str, file: str) -> "Original":
+    def arriving(cls, name: str, file: str) -> Original:
         """An upload whose content is not known yet."""
         digest = store.digest(file) or fetch(file).digest
         return cls(digest, name, file, digest)
@@ -150,7 +149,7 @@ class Original:
             return Preview(photo.shape, photo.notes, photo.table, small, picture, _middle(photo))
 
 
-def _kept(
+def _kept[T](
     key: str, make: Callable[[], T], arrays: Callable[[T], dict[str, Any]], load: Callable[..., T]
 ) -> T:
     """Cached, and also on disk: a class outgrows the cache, and loading is far quicker than making."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,15 +15,13 @@ from segcore import ColorTable, Model, Photo, Solutions, Verdict
 from segcore.colors import SLAB
 from segcore.kmeans.runs import Clustering
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
-from segcore.model import F_co
+from segcore.model import Fitted
 from segcore.photo import fit_within, resample
 from segcore.threads import in_threads, slices
 from segcore.work.marks import SkinChoice
 from segcore.work.methods import ColorMethod, Colors, Method, SkinClusters
 from seglab.runtime import cache, queues, status
 from seglab.state.originals import PREVIEW_SIDE, Original
-
-M_co = TypeVar("M_co", bound=Method, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +33,11 @@ class SmallMask:
     share: float
 
     @classmethod
-    def of(cls, mask: np.ndarray, share: float) -> "SmallMask":
+    def of(cls, mask: np.ndarray, share: float) -> SmallMask:
         return cls(zlib.compress(np.packbits(mask).tobytes(), 1), mask.shape, share)
 
     @classmethod
-    def sampled(cls, photo: Photo, mask: np.ndarray) -> "SmallMask":
+    def sampled(cls, photo: Photo, mask: np.ndarray) -> SmallMask:
         size = fit_within(photo.shape, PREVIEW_SIDE)
         return cls.of(resample(mask, size), np.count_nonzero(mask) / photo.visible_pixels)
 
@@ -110,9 +108,9 @@ class _ColorsOnly(Colors):
 
 
 @dataclass(frozen=True)
-class Result(Generic[M_co]):
+class Result[M: Method]:
     original: Original
-    method: M_co
+    method: M
 
     @property
     def title(self) -> str:
@@ -127,7 +125,7 @@ class Result(Generic[M_co]):
         return _ColorsOf(self.original)
 
     @property
-    def model(self: "Result[ColorMethod[F_co]]") -> Model[F_co]:
+    def model[F: Fitted](self: Result[ColorMethod[F]]) -> Model[F]:
         return cache.remember(("model", self.key), lambda: self.method.fit(self.colors))
 
     @property

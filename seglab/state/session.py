@@ -1,23 +1,21 @@
 """A state as one page sees it. Views read only this, so the screen and a download cannot disagree."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from segcore import ChromaticitySettings, KMeansSettings, Marks, MeasureSettings, Page, Patch, checks
-from segcore.work.document import Pin, S
+from segcore.work.document import Pin
 from segcore.work.methods import METHODS, Method, methods_of
-from segcore.work.settings import Alteration
+from segcore.work.settings import Alteration, Settings
 from seglab.state import canvas
 from seglab.state.fabric import Window
 from seglab.state.originals import Original
 from seglab.state.results import Result
 from seglab.state.state import State
 
-M = TypeVar("M", bound=Method)
-
 
 @dataclass(frozen=True)
-class Session(Generic[S]):
+class Session[S: Settings]:
     state: State
     name: str  # the page's
     is_narrow: bool = False  # the screen, such as a phone's
@@ -56,7 +54,7 @@ class Session(Generic[S]):
         """The patches on this page's canvas."""
         return canvas.drawn(self.state, self.name, self.page.photo, self.original.preview.shape)
 
-    def result(self, method: type[M], original: Original | None = None) -> Result[M]:
+    def result[M: Method](self, method: type[M], original: Original | None = None) -> Result[M]:
         """By default on the shown photo. Raises `InputError` if there is none yet."""
         original = original or self.original
         _ = original.key  # a missing photo comes before missing patches
@@ -68,18 +66,18 @@ class Session(Generic[S]):
             METHODS[checks.choice("method", name or self.settings.method, methods_of(self.name))]
         )
 
-    def with_page(self, **changes: Any) -> "Session[S]":
+    def with_page(self, **changes: Any) -> Session[S]:
         return replace(self, state=self.state.with_page(self.name, **changes))
 
-    def with_settings(self, **changes: Any) -> "Session[S]":
+    def with_settings(self, **changes: Any) -> Session[S]:
         return replace(self, state=self.state.with_settings(self.name, **changes))
 
-    def at(self, pin: Pin) -> "Session[S]":
+    def at(self, pin: Pin) -> Session[S]:
         """The session as it was when this was pinned."""
         parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown", "alteration")}
         return Session(self.with_page(**parts, pins=()).state.with_work(marks=pin.marks), self.name)
 
-    def handed_in(self) -> "Session[S]":
+    def handed_in(self) -> Session[S]:
         """By Hand in's own choices, whatever was looked at last."""
         session, settings = self.with_page(alteration=Alteration()), self.settings
         if isinstance(settings, KMeansSettings):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from segcore import (
     ChromaticitySettings,
@@ -19,8 +19,6 @@ from segcore.work.settings import Settings
 from seglab.state import samples
 from seglab.state.changes import Change
 from seglab.state.originals import Original
-
-T = TypeVar("T")
 
 MAX_WAITING = 50  # uploads, and downloads
 MAX_BATCH = 1000
@@ -114,7 +112,7 @@ class Download:
     what: str
     options: dict[str, object]
     tab: str
-    state: "State"
+    state: State
 
     def __post_init__(self) -> None:
         if self.state.downloads or self.state.arrivals:
@@ -167,7 +165,7 @@ class State:
     def own_tab(self) -> Tab:
         return self.tabs.get(self.tab) or Tab()
 
-    def viewing(self, name: str, default: T) -> T:
+    def viewing[T](self, name: str, default: T) -> T:
         value: Any = self.own_tab.view.get(name)
         return value if type(value) is type(default) else default
 
@@ -192,28 +190,28 @@ class State:
         ids = {file.id for file in held} | {change.file_id for change in changes if change.file_id}
         return ids.union(*(download.state.file_ids() for download in self.downloads))
 
-    def with_work(self, **changes: Any) -> "State":
+    def with_work(self, **changes: Any) -> State:
         return replace(self, work=replace(self.work, **changes))
 
-    def with_page(self, page: str, **changes: Any) -> "State":
+    def with_page(self, page: str, **changes: Any) -> State:
         return self.with_work(pages=self.work.pages | {page: replace(self.work.pages[page], **changes)})
 
-    def with_settings(self, page: str, **changes: Any) -> "State":
+    def with_settings(self, page: str, **changes: Any) -> State:
         return self.with_page(page, settings=replace(self.work.pages[page].settings, **changes))
 
-    def with_marks(self, digest: str, **changes: Any) -> "State":
+    def with_marks(self, digest: str, **changes: Any) -> State:
         if (marks := replace(self.marks(digest), **changes)) == self.marks(digest):
             return self
         return self.with_work(marks=self.work.marks | {digest: marks})
 
-    def with_tab(self, **changes: Any) -> "State":
+    def with_tab(self, **changes: Any) -> State:
         others = [(name, tab) for name, tab in self.tabs.items() if name != self.tab]
         return replace(self, tabs=dict([*others, (self.tab, replace(self.own_tab, **changes))][-MAX_TABS:]))
 
-    def with_view(self, name: str, value: object) -> "State":
+    def with_view(self, name: str, value: object) -> State:
         return self.with_tab(view=self.own_tab.view | {name: value})
 
-    def with_notice(self, text: str, kind: str = "error") -> "State":
+    def with_notice(self, text: str, kind: str = "error") -> State:
         others = [notice for notice in self.notices if notice.text != text]
         return replace(self, notices=(*others, Notice(text, kind))[-MAX_NOTICES:])
 

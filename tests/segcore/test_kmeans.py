@@ -98,7 +98,7 @@ def test_the_number_of_threads_does_not_matter(monkeypatch):
         monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
         clusters = repetitive_kmeans(Photo.from_array(plain.scene(900, 1000)[0]), 5, 60)
         results.append((clusters.centroids, clusters.iterations, clusters.count_maps()))
-    assert all(map(np.array_equal, *results))
+    assert all(map(np.array_equal, *results, strict=True))
 
 
 def test_too_few_colors_says_how_many():

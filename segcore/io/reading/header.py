@@ -79,7 +79,7 @@ def _is_binary_file(source: Any) -> bool:
     """By what it does, since a temporary file is of no class in `io`."""
     try:
         return bool(source.seekable() and source.read(0) == b"")
-    except (AttributeError, OSError, ValueError):  # no file, or one that is write-only or closed
+    except AttributeError, OSError, ValueError:  # no file, or one that is write-only or closed
         return False
 
 

@@ -37,7 +37,7 @@ def converter(image: Any, profile: bytes | Space | None) -> tuple[Convert, list[
             if base == "L" and source.profile.xcolor_space == "RGB ":
                 base = "RGB"
         transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), base, "RGB")
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return as_is, ["The color profile is damaged or does not fit the pixels, so they were read as sRGB."]
 
     def convert(strip: Image.Image) -> Image.Image:
