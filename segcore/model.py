@@ -12,7 +12,7 @@ from segcore.chromaticity import Gaussian, Histogram
 from segcore.kmeans.solutions import Solutions, Verdict
 from segcore.photo import Photo
 
-type Fitted = Gaussian | Histogram | Solutions
+Fitted = Gaussian | Histogram | Solutions
 
 
 @dataclass(frozen=True, eq=False)

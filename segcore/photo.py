@@ -184,7 +184,7 @@ def resample(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Resize (h, w, ...) by taking the pixel under each new pixel's center."""
     if image.shape[:2] == shape:
         return image
-    rows, columns = map(under_centers, shape, image.shape, strict=True)
+    rows, columns = map(under_centers, shape, image.shape[:2], strict=True)
     return image.take(rows, axis=0).take(columns, axis=1)
 
 

@@ -79,15 +79,14 @@ def mask_of(visit: Visit) -> np.ndarray:
 
 def start_batch(visit: Visit, files: Iterable[Path]) -> None:
     """With the k-means page's settings. From here on the visitor does not wait."""
-    visit.press("Measure").choose("Method", "Each photo's own skin clusters").press(
-        "Many photos"
-    ).hurried = True
+    visit.press("Measure").press("Set up for").choose("Measure by", "Each photo's own skin clusters")
+    visit.press("Many photos").hurried = True
     visit.upload(*files, to="Add photos")
 
 
 def batch_table(visit: Visit) -> bytes:
     """Wait for the batch, take its masks, and give its CSV."""
-    visit.settle().download("Labels (ZIP)")
+    visit.settle().download("Pictures (ZIP)")
     return visit.download("By photo (CSV)")[1]
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import time
+import zipfile
 from functools import partial
 
 import numpy as np
@@ -95,8 +96,9 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
     saved = segcore.save_work(
         segcore.Work(page, {page: segcore.Page(segcore.ChromaticitySettings(), (digest,))}, {}, marks)
     )
-    bloated = json.loads(saved)
-    bloated["marks"][digest]["patches"] *= 18 * 10**6 // len(saved)
+    text = zipfile.ZipFile(io.BytesIO(saved)).read("work.json")
+    bloated = json.loads(text)
+    bloated["marks"][digest]["patches"] = list(bloated["patches"].values()) * (18 * 10**6 // len(text))
     specks = np.full((3000, 4000, 3), (30, 60, 200), np.uint8)
     specks[::5, :3970:5] = specks[:200, :200] = 220, 40, 30
     with started(browser, CHROMATICITY) as (server, visit):
@@ -110,7 +112,8 @@ def heavy_work(browser: Browser, photos: Photos) -> Rows:
             yield f"Saved work of {title}", f"{outcome} in {elapsed:.1f} s, peak {memory(server):.0f} MB"
         visit.upload(("specks.png", _encoded(specks, "PNG"))).drag((0.01, 0.01), (0.04, 0.05))
         began = time.perf_counter()
-        visit.press("Measure").choose("Method", "Parametric").press("Objects and scale")
+        visit.press("Measure").press("Set up for").choose("Measure by", "Colors near my patches (Gaussian)")
+        visit.press("Objects and scale")
         yield (
             "Objects of a photo of specks",
             f"{time.perf_counter() - began:.1f} s, peak {memory(server):.0f} MB",
