@@ -8,7 +8,7 @@ from seglab.ui import assets
 
 app = st.App(
     "home.py",
-    routes=[routes.api(assets.routes())],
-    middleware=[Middleware(shell.Shell)],
+    routes=[routes.api()],
+    middleware=[Middleware(shell.Shell, head=assets.head(), files=assets.files())],
     lifespan=server.lifespan,
 )

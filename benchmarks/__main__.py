@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import browser, command, core, kmeans, tour
+from benchmarks import browser, command, core, kmeans, opening, tour
 from benchmarks.driver import chromium
 from benchmarks.timing import photo_files, resized
 
-PARTS = ("kmeans", "core", "command", "browser", "tour")
+PARTS = ("kmeans", "core", "command", "browser", "opening", "tour")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("photos", type=Path, nargs="+", help="photos of about 12 MP, or folders of such JPEGs")
@@ -27,6 +27,9 @@ if "command" in parts:
     command.report({"0.3 MP": small, "Full size": large})
 if "browser" in parts:
     browser.report(small, large)
+if "opening" in parts:
+    with chromium() as driven:
+        opening.report(driven, large)
 if "tour" in parts:
     with chromium() as driven:
         tour.report(driven, {"0.3 MP": small[files[0].name], "Full size": large[files[0].name]})

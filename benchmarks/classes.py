@@ -35,7 +35,7 @@ def ours(examples: Examples) -> Labeller:
 def logistic(examples: Examples) -> Labeller:
     """On RGB, as pliman does."""
     colors = np.concatenate([photo.rgb[marks >= 0][::7] for photo, marks in examples]) / 255
-    model = LogisticRegression(C=1e4, max_iter=500).fit(
+    model = LogisticRegression(alpha=1e-4, max_iter=500).fit(
         colors, np.concatenate([m[m >= 0][::7] for _, m in examples])
     )
     return lambda photo: model.predict(photo.rgb.reshape(-1, 3) / np.float32(255)).reshape(photo.shape)

@@ -25,9 +25,12 @@ PATIENCE_MS = 120_000  # the very first start compiles
 _IS_QUIET = """quiet => {
     const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
     const loading = '[data-testid="stSkeleton"], ' +
-        '.stage:not(:has(.upper-canvas)), body[data-painting="true"], .st-key-inbox:not(:has(.banner))';
+        '.stage:not(:has(.upper-canvas)), body[data-painting="true"], body[data-filling="true"], ' +
+        '.st-key-inbox:not(:has(.banner))';
     const busy = '[data-busy="true"], [data-replacing="true"]';
-    if (!document.querySelector(app) || document.querySelector(`${loading}, ${busy}`))
+    const wasBlocked = performance.now() - window.lookedAt > 60; // by a script, which may have more to do
+    window.lookedAt = performance.now();
+    if (wasBlocked || !document.querySelector(app) || document.querySelector(`${loading}, ${busy}`))
         window.busyAt = performance.now();
     return performance.now() - (window.busyAt ??= performance.now()) > quiet;
 }"""
@@ -132,7 +135,7 @@ class Visit:
         return self if self.hurried else self.settle()
 
     def control(self, name: str) -> Locator:
-        text = re.compile(rf"^\s*([a-z_]+)?{re.escape(name)}\s*$")  # a page link starts with its icon's name
+        text = re.compile(rf"^\s*{re.escape(name)}[\s→]*$")
         named = self.page.locator("button, a, label, summary", has_text=text)
         return named.or_(self.page.locator(f'button[aria-label="{name}"]')).locator("visible=true")
 

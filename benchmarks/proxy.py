@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 PIECE = 2**14
@@ -15,7 +15,8 @@ class Proxy:
     def __init__(self, target_port: int, delay: float, rate: float) -> None:
         self.target_port, self.delay, self.rate = target_port, delay, rate
         self.is_up = True
-        self.uploaded = 0  # bytes
+        self.uploaded = self.downloaded = 0  # bytes
+        self.gate: Callable[[bytes], tuple[bytes, bytes]] | None = None  # such as a `Cloud`
         self._free_at = {True: 0.0, False: 0.0}  # when each direction can carry more
         self._writers: set[asyncio.StreamWriter] = set()
         self._loop = asyncio.new_event_loop()
@@ -46,13 +47,19 @@ class Proxy:
                 writers.add(far_writer)
                 self._writers |= writers
                 await asyncio.gather(
-                    self._carry(reader, far_writer, True), self._carry(far_reader, writer, False)
+                    self._carry(reader, far_writer, back=writer), self._carry(far_reader, writer)
                 )
         self._writers -= writers
         for each in writers:
             each.close()
 
-    async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, upward: bool) -> None:
+    async def _carry(
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        back: asyncio.StreamWriter | None = None,
+    ) -> None:
+        upward = back is not None
         on_the_way: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue()
 
         async def deliver() -> None:
@@ -66,7 +73,14 @@ class Proxy:
         delivering = asyncio.create_task(deliver())
         with suppress(OSError):
             while piece := await reader.read(PIECE):
+                if back and self.gate:
+                    piece, answer = self.gate(piece)
+                    if answer:
+                        back.write(answer)
+                        await reader.read()  # until the browser hangs up
+                        break
                 self.uploaded += len(piece) * upward
+                self.downloaded += len(piece) * (not upward)
                 sent = self._free_at[upward] = (
                     max(time.monotonic(), self._free_at[upward]) + len(piece) / self.rate
                 )

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from seglab.runtime import hooks, server
-from seglab.ui import assets
+from seglab.ui import assets, icons
 
 if TYPE_CHECKING:
     from seglab.state.session import AnySession
@@ -24,12 +24,14 @@ def header(title: str) -> tuple[object, Places]:
     hooks.distrust_old_messages()
     # An emoji or Material icon here would be fetched from another host.
     st.set_page_config(title, assets.text("icon.svg"), layout="wide")
-    st.html(f"<style>{_CONTENT_STYLE}{assets.text('controls.css')}{assets.text('page.css')}</style>")
+    st.html(
+        f"<style>{_CONTENT_STYLE}{icons.STYLE}{assets.text('controls.css')}{assets.text('page.css')}</style>"
+    )
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
-        st.page_link("home.py", label="**Color Segmentation Lab**", icon=":material/palette:")
-        st.page_link(assets.PAGES["chromaticity"], label="Chromaticity", icon=":material/draw:")
-        st.page_link(assets.PAGES["kmeans"], label="Repetitive k-means", icon=":material/back_hand:")
-        st.page_link(assets.PAGES["measure"], label="Measure", icon=":material/straighten:")
+        st.page_link("home.py", label="**Color Segmentation Lab**")
+        st.page_link(assets.PAGES["chromaticity"], label="Chromaticity")
+        st.page_link(assets.PAGES["kmeans"], label="Repetitive k-means")
+        st.page_link(assets.PAGES["measure"], label="Measure")
         buttons = st.container(width="content", key="work")
     message = assets.component("inbox")(key="inbox", on_message_change=lambda: None).message
     return message, (buttons, st.container(key="messages"))

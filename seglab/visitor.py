@@ -19,7 +19,7 @@ from seglab.runtime.visits import Task, Visit
 from seglab.state import dispatch, library, record
 from seglab.state.session import AnySession, Session
 from seglab.state.state import DECIMAL_COMMA, State, secret
-from seglab.ui import assets, controls, layout
+from seglab.ui import assets, controls, layout, parcels
 
 GREETING_SECONDS = 60
 
@@ -51,10 +51,10 @@ def answering(message: Any, page: str, places: tuple[DeltaGenerator, DeltaGenera
             visit.tabs.add(tab)
             jobs.commit(visit, _after(visit.state, given), (tab, page))
             state, stored = replace(visit.state, tab=tab), visit.record
-            reply |= {"changes": visit.changes} | (
-                {} if given.get("stamp") == stored["stamp"] else {"record": stored}
-            )
+            reply["changes"] = visit.changes
         visits.make_room()
+        held = st.session_state["held"] = set(given.get("held", ()))
+        reply |= parcels.packed({} if given.get("stamp") == stored["stamp"] else {"record": stored}, held)
         reply |= {"applied": {name: each.applied for name, each in state.tabs.items()}}
         go_to = state.own_tab.go_to if state.own_tab.go_to != page else ""
         reply |= {"told": state.own_tab.told, "link": list(assets.PAGES).index(go_to) + 1 if go_to else 0}
@@ -62,7 +62,7 @@ def answering(message: Any, page: str, places: tuple[DeltaGenerator, DeltaGenera
             a.page == page and a.slot == state.work.pages[page].shown for a in state.arrivals
         )
         st.session_state["known"] = {
-            name: given.get(name) for name in ("work", "tab", "previous", "confirmed", "narrow")
+            name: given.get(name) for name in ("work", "tab", "previous", "confirmed", "narrow", "held")
         }
         st.session_state["applied"] = state.own_tab.applied
         assets.component("reply")(key="reply", data=reply)
@@ -118,9 +118,7 @@ def _show_work_buttons(session: AnySession, title: str) -> None:
         controls.menu("Works", "folder", name, element("div", data_own=True, data_works=True), style="plain"),
         controls.download("Save work", session.name, "work", style="plain"),
         controls.upload("Open work", session.act("upload", purpose="work"), style="plain"),
-        controls.button(
-            "Start over", {}, kind="start over", icon="restart_alt", style="plain", confirm=question
-        ),
+        controls.button("Start over", {}, kind="start over", icon="restart", style="plain", confirm=question),
     )
     layout.panel("work-buttons", controls.row(*buttons), width="content")
 

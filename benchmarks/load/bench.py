@@ -3,12 +3,15 @@
 import io
 import os
 import re
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PIL import Image
 from playwright.sync_api import Browser
 
@@ -59,6 +62,40 @@ def _grainy(file: Path, megapixels: int) -> np.ndarray:
 def memory(server: Server, field: str = "VmHWM") -> float:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+
+class Gauge:
+    """The peak memory and the processor time of the server with all its children."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._done = psutil.Process(server.process.pid), threading.Event()
+        self.peak, self._times = 0.0, dict[int, float]()
+
+    @property
+    def seconds(self) -> float:
+        return sum(self._times.values())
+
+    def __enter__(self) -> Gauge:
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+
+    def _watch(self) -> None:
+        """A library's pages are shared, so a child counts only with those that are its own."""
+        while not self._done.wait(0.05):
+            with suppress(psutil.Error):
+                children = self._server.children(recursive=True)
+                self._times |= {each.pid: sum(each.cpu_times()[:2]) for each in (self._server, *children)}
+                held = self._server.memory_info().rss + sum(each.memory_full_info().uss for each in children)
+                self.peak = max(self.peak, held / 1e6)
+
+    def wait_until_idle(self) -> None:
+        before = -1.0
+        while self.seconds - before > 0.2:
+            before = self.seconds
+            time.sleep(6)
 
 
 def temporary_files(server: Server) -> int:

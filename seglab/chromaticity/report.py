@@ -3,12 +3,11 @@
 from segcore import Marks
 from segcore.work.methods import CutOut, NonParametric, Parametric
 from seglab.chromaticity import how_it_works, triangle
-from seglab.chromaticity.results import Textbook, raw_view, textbook
+from seglab.chromaticity.results import Textbook, textbook
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise, Question
 from seglab.render import markup, masks, pictures, plots
 from seglab.render.figures import Figure, Picture
-from seglab.state.originals import PREVIEW_SIDE
 from seglab.state.results import Result
 from seglab.state.session import ChromaticitySession
 
@@ -37,7 +36,11 @@ def colors(session: ChromaticitySession) -> list[Figure]:
 def methods(session: ChromaticitySession) -> list[Figure]:
     shown = []
     for result in textbook(session):
-        values, visible = raw_view(result, PREVIEW_SIDE)
+        preview = result.original.preview
+        values, visible = (
+            result.model.fitted.raw_view(preview.photo, scale_to=preview.table),
+            preview.photo.visible,
+        )
         shown += [
             Picture(pictures.heat(values, 255, visible), f"{result.title}: raw view"),
             *masks.mask_pictures(result),

@@ -1,9 +1,8 @@
 """The chromaticity page's main flow: the photo to draw on, and both methods beside it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import numpy as np
 import streamlit as st
 
 from segcore import InputError
@@ -11,9 +10,7 @@ from segcore.chromaticity import MAX_BINS
 from segcore.work.methods import CutOut, NonParametric, Parametric
 from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
-from seglab.render import charts, markup
-from seglab.runtime import cache
-from seglab.state import steps
+from seglab.render import markup
 from seglab.state.results import Result
 from seglab.state.session import ChromaticitySession
 from seglab.ui import controls, drawing, layout, picker, scene
@@ -24,7 +21,6 @@ Textbook = Result[Parametric] | Result[NonParametric]
 HINT = "Choose a shape and drag it over the color you want. Both methods find the rest."
 CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
 LOOKS = {"heat": "Heat map", "mask": "Mask", "overlay": "Overlay"}
-HEAT_SIDE = 400  # about the width that a heat map has on screen
 SLIDERS = {
     "gaussian": (
         "Tolerance",
@@ -41,18 +37,6 @@ SLIDERS = {
 
 def textbook(session: ChromaticitySession) -> tuple[Result[Parametric], Result[NonParametric]]:
     return session.result(Parametric), session.result(NonParametric)
-
-
-def raw_view(result: Textbook, side: int, part: steps.Detail | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The 0-255 view at most `side` long, and which of its pixels are visible."""
-
-    def compute() -> tuple[np.ndarray, np.ndarray]:
-        preview = result.original.preview
-        small = (part or preview).photo.sampled(side)
-        return fitted.raw_view(small, scale_to=preview.table), small.visible
-
-    fitted = result.model.fitted
-    return cache.remember(("raw view", result.original.key, fitted, side, part and part.part), compute)
 
 
 @contextmanager
@@ -115,17 +99,12 @@ def result(session: ChromaticitySession) -> None:
         )
         layout.panel("looks", top, (markup.notice(advice, "warning") if advice else ""))
         columns = st.container(key="methods").columns(2)
-        draw_heat_maps = [
-            _method(session, column, *pair) for column, pair in zip(columns, both.items(), strict=True)
-        ]
-        # The heat maps take the browser longest, so they are sent last.
-        for draw in draw_heat_maps if look == "heat" else ():
-            draw()
+        for column, (name, each) in zip(columns, both.items(), strict=True):
+            with column:
+                _method(session, name, each.title, look)
 
 
-def _method(
-    session: ChromaticitySession, column: st.delta_generator.DeltaGenerator, name: str, result: Textbook
-) -> Callable[[], None]:
+def _method(session: ChromaticitySession, name: str, title: str, look: str) -> None:
     label, mark, about = SLIDERS[name]
     act = session.act_on_photo("set_mark", name=mark)
     if name == "gaussian":
@@ -137,29 +116,18 @@ def _method(
         extra = controls.slider(
             "Bins", session.setting("bins"), session.settings.bins, 2, MAX_BINS, style="grow"
         )
-    with column:
-        layout.panel(f"heading-{name}", scene.heading(name, result.title))
-        with (stack := st.container(key=f"stack-{name}")):
-            layout.panel(f"viewer-{name}", scene.viewer(name, result.title))
-        buttons = (
-            controls.download("Mask", session.name, "mask", method=name),
-            controls.live(session.name, name),
-        )
-        layout.panel(
-            f"threshold-{name}",
-            scene.slider(name, label, act, about),
-            controls.row(*buttons, extra),
-            scene.why(name),
-        )
-
-    def draw_heat_map() -> None:
-        values, visible = raw_view(result, HEAT_SIDE, steps.detail(session.original, session.window))
-        with stack:
-            layout.heat_map(
-                charts.heat_map(values, visible, 255, "of 255"), f"{result.title}: heat map", name
-            )
-
-    return draw_heat_map
+    layout.panel(f"heading-{name}", scene.heading(name, title))
+    with st.container(key=f"stack-{name}"):
+        layout.panel(f"viewer-{name}", scene.viewer(name, title))
+        if look == "heat":
+            layout.heat_map(name, 255, "of 255", f"{title}: heat map")
+    buttons = controls.download("Mask", session.name, "mask", method=name), controls.live(session.name, name)
+    layout.panel(
+        f"threshold-{name}",
+        scene.slider(name, label, act, about),
+        controls.row(*buttons, extra),
+        scene.why(name),
+    )
 
 
 def experiments(session: ChromaticitySession) -> None:

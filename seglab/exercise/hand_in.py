@@ -104,7 +104,7 @@ def _pin_controls(exercise: Exercise, session: AnySession, pin: Pin) -> Markup:
         controls.button(
             label, session.act("move_pin", id=pin.id, among=among, by=by), icon=icon, style="icon"
         )
-        for label, by, icon in (("Move up", -1, "arrow_upward"), ("Move down", 1, "arrow_downward"))
+        for label, by, icon in (("Move up", -1, "up"), ("Move down", 1, "down"))
         if len(among) > 1
     )
     return controls.row(

@@ -14,7 +14,7 @@ from seglab.runtime import cache, queues, status
 from seglab.state import results
 from seglab.state.originals import Original
 from seglab.state.session import KMeansSession
-from seglab.ui import controls, layout, picker
+from seglab.ui import controls, layout, picker, scene
 
 SOLUTIONS_PICTURED = 12
 SIDE = 300
@@ -125,12 +125,10 @@ def solutions(session: KMeansSession) -> None:
             + controls.caption(f"All runs agree on {markup.percent(votes.unanimous)} of the pixels.")
         )
         maps, visible = votes.maps(SIDE)
-        layout.size_pictures(visible.shape[1] / visible.shape[0])
         against = (session.settings.runs - maps.max(axis=0)) * visible
         most = max(1, int(against.max()))
-        layout.heat_map(
-            charts.heat_map(against, visible, most, "runs disagree"), "Where runs disagree", "doubt"
-        )
+        scene.send(session, {}, maps={"doubt": against})
+        layout.heat_map("doubt", most, "runs disagree", "Where runs disagree")
         download = controls.download("Labels", session.name, "labels")
         layout.panel("labels", markup.scale("Runs against the majority", most), controls.row(download))
 

@@ -11,7 +11,7 @@ from segcore.kmeans.lloyd import MAX_K
 from segcore.kmeans.runs import MAX_RUNS, MAX_SEED
 from segcore.work.marks import SkinChoice
 from segcore.work.methods import SkinClusters
-from seglab.render import charts, markup
+from seglab.render import markup
 from seglab.state import results
 from seglab.state.results import Result
 from seglab.state.session import KMeansSession
@@ -73,7 +73,9 @@ def _settings(session: KMeansSession) -> list[Markup]:
 def result(session: KMeansSession) -> None:
     toolbar(session)
     skin = session.result(SkinClusters)
-    scene.send(session, {"kmeans": skin})
+    clustering = skin.method.clustering
+    maps, _ = results.votes(session.original, clustering).maps(720 // _columns(session, clustering.k))
+    scene.send(session, {"kmeans": skin}, maps={str(i): each for i, each in enumerate(maps)})
     left, right = st.columns([38, 62], gap="medium")
     with left, st.container(key="skin"):
         buttons = (
@@ -153,7 +155,6 @@ def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
         markup.notice(NO_SKIN, "warning") if skin.method.skin is None and not model.skin else "",
     )
     columns = _columns(session, k)
-    maps, visible = votes.maps(720 // columns)
     with st.container(key=f"maps-{math.ceil(k / columns)}"):
         grid = st.grid(columns, min_column_width=100, gap="small")
         cards = [grid.container(key=f"cluster-{cluster}") for cluster in range(k)]
@@ -163,9 +164,7 @@ def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
             layout.panel(
                 f"member-{cluster}", controls.member(label, name, act, cluster, cluster in model.skin)
             )
+            alt = f"Probability of cluster {cluster + 1} of {k}"
+            layout.heat_map(str(cluster), solutions.runs, f"of {solutions.runs} runs", alt)
     swaps = markup.notice(f"{swap_note(solutions)} Optimal matching (in Settings) mends it.", "quiet")
     layout.panel("swaps", (swaps if solutions.swapped_runs else ""))
-    for cluster, card in enumerate(cards):
-        with card:
-            chart = charts.heat_map(maps[cluster], visible, solutions.runs, f"of {solutions.runs} runs")
-            layout.heat_map(chart, f"Probability of cluster {cluster + 1} of {k}", str(cluster))

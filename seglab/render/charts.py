@@ -29,11 +29,11 @@ def image_axes() -> tuple[dict[str, Any], dict[str, Any]]:
     return plain, {**plain, "scaleanchor": "x", "autorange": "reversed"}
 
 
-def heat_map(values: np.ndarray, visible: np.ndarray, top: int, unit: str) -> go.Figure:
-    """Small integers (h, w) from 0 to `top`. Transparent pixels are left blank."""
-    z = values if visible.all() else np.where(visible, values, np.float32("nan"))
+def heat_map(name: str, top: int, unit: str) -> go.Figure:
+    """For whole numbers from 0 to `top`. The browser fills it with the scene's map of this name."""
     colors = pictures.SCALE_COLORS
-    trace = {"type": "heatmap", "z": z, "zmin": 0, "zmax": top, "showscale": False, "hoverongaps": False}
+    trace = {"type": "heatmap", "meta": name, "z": [], "zmin": 0, "zmax": top}
+    trace |= {"showscale": False, "hoverongaps": False}
     trace["colorscale"] = [[i / (len(colors) - 1), color] for i, color in enumerate(colors)]
     trace["hovertemplate"] = f"%{{z}} {unit}<extra></extra>"
     xaxis, yaxis = image_axes()

@@ -1,14 +1,14 @@
 """The HTTP side of a visit: its news, its uploads and its downloads. No rerun can interrupt these."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import Mount, Route
 
 from seglab.runtime import files, visits
 from seglab.runtime.files import TempFile, store
@@ -19,7 +19,7 @@ PRIVATE = {"Cache-Control": "no-store"}
 PIECE = 2**18
 
 
-def api(assets: Sequence[BaseRoute]) -> Mount:
+def api() -> Mount:
     routes = [
         _route("GET", "", _news),
         _route("POST", "/leave", _leave),
@@ -30,7 +30,7 @@ def api(assets: Sequence[BaseRoute]) -> Mount:
         Route("/forget", _forget, methods=["POST"]),
     ]
     base = st.get_option("server.baseUrlPath").strip("/")
-    return Mount(f"/{base}/api" if base else "/api", routes=[*routes, *assets])
+    return Mount(f"/{base}/api" if base else "/api", routes=routes)
 
 
 def _route(method: str, path: str, handle: Callable[[Visit, Request], Awaitable[Response]]) -> Route:

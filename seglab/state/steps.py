@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcore import Gaussian, Histogram, Model, Photo, Solutions
+from segcore import Gaussian, Histogram, Model, Photo, Solutions, rg
 from segcore.chromaticity import DEFAULT_SIGMAS
 from segcore.photo import adopt, resample
-from segcore.work.methods import Method, Parametric, SkinClusters
+from segcore.work.methods import Method, NonParametric, Parametric, SkinClusters
 from seglab.runtime import cache
 from seglab.state import results
 from seglab.state.fabric import Window
@@ -15,6 +15,7 @@ from seglab.state.originals import PREVIEW_SIDE, Original, jpeg
 from seglab.state.results import Result
 
 MOST_COUNTS = 200  # a rank has to fit in a byte
+HIDDEN = np.uint16(0xFFFF)  # a transparent pixel in a heat map
 SLIDERS = {Gaussian: "Tolerance, σ", Histogram: "Patch pixels in a bin", Solutions: "Agreement needed"}
 FARTHEST_SIGMAS = 13.5  # a density of about 1e-40 of the peak
 
@@ -81,19 +82,50 @@ def detail(original: Original, window: Window) -> Detail | None:
     return cache.remember(("detail", original.key, part), cut)
 
 
+def goes_by_chromaticity(result: Result) -> bool:
+    """Such a result changes with each stroke, and is far smaller as a table by color than as a picture."""
+    return isinstance(result.method, Parametric | NonParametric)
+
+
+def _palette(original: Original, part: Detail | None) -> tuple[Photo, np.ndarray]:
+    """The preview or a detail, and an order of its colors in which such tables compress well."""
+    photo = (part or original.preview).photo
+
+    def morton_order() -> np.ndarray:
+        r, g = (np.nan_to_num(rg(photo.table.colors)) * 4095).astype(np.uint32).T
+        codes = sum((r >> bit & 1) << 2 * bit + 1 | (g >> bit & 1) << 2 * bit for bit in range(12))
+        return np.argsort(codes).astype(np.uint32)
+
+    return photo, cache.remember(("palette", original.key, part and part.part), morton_order)
+
+
+def places(original: Original, part: Detail | None) -> np.ndarray:
+    """(h, w): where each pixel's color is in a table by color. The first place is for transparent pixels."""
+    photo, order = _palette(original, part)
+    return photo.paint(np.argsort(order) + 1)
+
+
+def heat(result: Result, part: Detail | None) -> np.ndarray:
+    """The 0-255 view, as a table by color."""
+    photo, order = _palette(result.original, part)
+    colors, scale = adopt(photo.table.colors[None, order]), result.original.preview.table
+    return np.r_[HIDDEN, result.model.fitted.raw_view(colors, scale_to=scale)[0]].astype("<u2")
+
+
 def ranks(result: Result, thresholds: list[float], part: Detail | None) -> np.ndarray:
-    """uint8 (h, w): how many of the rising thresholds each pixel of the preview, or of a detail, passes."""
-    model, photo = result.fitted, part.photo if part else result.original.preview.photo
+    """uint8: how many of the rising thresholds each pixel or color of the preview or a detail passes."""
+    model, photo = result.fitted, (part or result.original.preview).photo
     if model is None and part is None:
         return result.small.mask.view(np.uint8)
     if model is None and part:
         with result.full_size(f"{result.title}: finding the mask") as (_, mask):
             return resample(mask[part.part], photo.shape).astype(np.uint8)
     assert model is not None
-    if isinstance(result.method, SkinClusters) and part is None:
+    if isinstance(result.method, SkinClusters):
         verdict = results.votes(result.original, result.method.clustering).preview
         return photo.paint(model.verdict_ranks(verdict, thresholds).astype(np.uint8))
-    return photo.paint(model.ranks(photo.table.colors, thresholds).astype(np.uint8))
+    _, order = _palette(result.original, part)
+    return np.r_[0, model.ranks(photo.table.colors[order], thresholds)].astype(np.uint8)
 
 
 def shares(result: Result, thresholds: list[float]) -> np.ndarray:

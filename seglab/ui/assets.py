@@ -1,18 +1,15 @@
 """The JavaScript and CSS, and the components through which the pages use them."""
 
 import hashlib
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Route
-
-from seglab.runtime.cache import fingerprint
 
 FRONTEND = Path(__file__).with_name("frontend")
 PAGES = {
@@ -32,7 +29,9 @@ def _modules() -> dict[str, Path]:
     """The canvas package is found, not imported: that fails outside a Streamlit run."""
     built = distribution("streamlit-drawable-canvas").locate_file("streamlit_drawable_canvas/frontend/build")
     (canvas,) = Path(str(built)).glob("index-*.js")
-    return {path.name: path for path in sorted(FRONTEND.glob("*.js"))} | {"drawable-canvas.js": canvas}
+    return {path.name: path for path in sorted(FRONTEND.glob("*.js")) if path.name != "start.js"} | {
+        "drawable-canvas.js": canvas
+    }
 
 
 @cache
@@ -41,14 +40,37 @@ def build() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in _modules().values())).hexdigest()[:12]
 
 
-def routes() -> list[Route]:
-    async def module(request: Request) -> Response:
-        if (path := _modules().get(request.path_params["name"])) is None:
-            return Response(status_code=404)
-        headers = {"Cache-Control": "public, max-age=31536000, immutable"}
-        return FileResponse(path, media_type="text/javascript", headers=headers)
+@cache
+def files() -> dict[str, Path]:
+    """Our scripts and Streamlit's, by the last three parts of their addresses."""
+    static = Path(st.__file__).with_name("static")
+    theirs = {
+        path.relative_to(static).as_posix(): path
+        for kind in ("js", "css")
+        for path in static.glob(f"static/{kind}/*.{kind}")
+    }
+    return theirs | {f"ui/{build()}/{name}": path for name, path in _modules().items()}
 
-    return [Route(f"/ui/{build()}/{{name}}", module)]
+
+def head() -> str:
+    """Has the browser ask for each script that a page opens with, before it finds out that it needs it."""
+    *ours, canvas = (f"ui/{build()}/{name}" for name in _modules())
+    charts, *others = (_chunk(name) for name in ("PlotlyChart", "BidiComponent", "Html", "PageLink"))
+    small = [f"api/{name}" for name in ours] + sorted({*others, *_imports(charts, *others)})
+    scripts = json.dumps([small, [f"api/{canvas}"], [charts]])
+    return f"<script data-scripts='{scripts}'>{text('start.js')}</script>"
+
+
+def _chunk(name: str) -> str:
+    return next(address for address in files() if address.startswith(f"static/js/{name}."))
+
+
+def _imports(*chunks: str) -> Iterator[str]:
+    """They stand at the start of each file."""
+    for chunk in chunks:
+        with files()[chunk].open("rb") as file:
+            names = re.findall(rb'(?:from|import)"\./([^"]+)"', file.read(4096))
+        yield from (f"static/js/{name.decode()}" for name in names)
 
 
 @cache
@@ -61,11 +83,3 @@ def component(name: str) -> Callable[..., Any]:
     mount = st.components.v2.component(f"seglab.{name}", js=js, isolate_styles=False)
     # In a list, since Streamlit looks for tables in a dict, and loads 80 MB of pandas and Arrow to do so.
     return lambda data=None, **options: mount(data=[data or {}], **options)
-
-
-def parcels(**values: object) -> dict[str, str]:
-    """Send large things that seldom change, for a component's "parcels". Unchanged, one is not sent again."""
-    stamps = {name: fingerprint(value).hex()[:16] for name, value in values.items()}
-    for name, value in values.items():
-        component("parcel")(key=f"parcel-{name}", data={"name": name, "stamp": stamps[name], "value": value})
-    return stamps

@@ -93,13 +93,13 @@ def download(label: str, page: str, what: str, *, style: str = "", **options: ob
 def pin(page: str, kind: str, table: Sequence[Sequence[str]] = (), method: str = "") -> Markup:
     act = {"do": "pin", "page": page, "kind": kind, "table": table, "method": method}
     return button(
-        "Pin", act, kind="download", icon="keep", help="Keep this result, as it is now, for your report"
+        "Pin", act, kind="download", icon="pin", help="Keep this result, as it is now, for your report"
     )
 
 
 def live(page: str, method: str) -> Markup:
     act = {"do": "download", "page": page, "what": "color_table", "options": {"method": method}}
-    return button("Live", act, kind="live", icon="videocam", help="Apply these colors to the webcam's video")
+    return button("Live", act, kind="live", icon="video", help="Apply these colors to the webcam's video")
 
 
 def tabs(name: str, titles: Mapping[str, str], chosen: str) -> Markup:

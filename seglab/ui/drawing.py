@@ -10,18 +10,18 @@ from seglab.ui import controls, layout, scene
 
 _DRAW = "Drag on the photo to add a patch. Pinch or use the wheel to zoom."
 TOOLS = {  # the title, the icon and the hint
-    "pan": ("Scroll and pan", "pan_tool", "Choose a tool above to draw. Pinch or use the wheel to zoom."),
+    "pan": ("Scroll and pan", "hand", "Choose a tool above to draw. Pinch or use the wheel to zoom."),
     "rect": ("Rectangle", "rectangle", _DRAW),
     "circle": ("Circle", "circle", _DRAW),
     "freedraw": ("Brush", "brush", _DRAW),
-    "edit": ("Move", "open_with", "Click a patch, then drag it or its handles. Delete removes it."),
+    "edit": ("Move", "move", "Click a patch, then drag it or its handles. Delete removes it."),
     "crop": ("Crop", "crop", "Drag a box to make a new photo of that part."),
-    "region": ("Region", "crop_free", "Drag a box around what is to be measured. The rest is left out."),
-    "line": ("Ruler", "straighten", "Drag along something of known length. Zoom in to be exact."),
-    "split": ("Split", "content_cut", "Click where two objects meet, or draw the line between them."),
-    "join": ("Join", "link", "Click a piece beside its other half, or draw across all the pieces."),
+    "region": ("Region", "region", "Drag a box around what is to be measured. The rest is left out."),
+    "line": ("Ruler", "ruler", "Drag along something of known length. Zoom in to be exact."),
+    "split": ("Split", "split", "Click where two objects meet, or draw the line between them."),
+    "join": ("Join", "join", "Click a piece beside its other half, or draw across all the pieces."),
     "remove": ("Remove", "close", "Click what should not be measured."),
-    "keep": ("Count", "add_circle", "Click something with an orange outline to count it after all."),
+    "keep": ("Count", "count", "Click something with an orange outline to count it after all."),
 }
 WORDED = ("line", "split", "join", "remove", "keep", "region")  # no icon explains these
 

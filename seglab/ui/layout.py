@@ -88,10 +88,10 @@ def chart(figure: go.Figure, alt: str, **options: Any) -> None:
     st.plotly_chart(figure, config=charts.CONFIG, alt=alt, **options)
 
 
-def heat_map(figure: go.Figure, alt: str, key: str) -> None:
-    """As wide as its column."""
-    with st.container(key=f"heat-{key}"):
-        chart(figure, alt, height="stretch", key=f"chart-{key}")
+def heat_map(name: str, top: int, unit: str, alt: str) -> None:
+    """The scene's map of this name, as wide as its column."""
+    with st.container(key=f"heat-{name}"):
+        chart(charts.heat_map(name, top, unit), alt, height="stretch", key=f"chart-{name}")
 
 
 def size_pictures(aspect: float) -> None:

@@ -27,7 +27,7 @@ def choose_photo(session: AnySession) -> None:
             style="grow",
         ),
         controls.upload("Upload", act, many=True),
-        controls.button("Webcam", act, kind="webcam", icon="photo_camera", style="icon"),
+        controls.button("Webcam", act, kind="webcam", icon="camera", style="icon"),
     ]
     if not original.title:
         question = (

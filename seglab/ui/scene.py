@@ -1,25 +1,28 @@
 """The pictures that follow a finger. Python sends tables, and frontend/scene.js looks them up and paints."""
 
-import base64
 import json
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
+from functools import partial
+from typing import Any
 
 import numpy as np
+import streamlit as st
 from markupsafe import Markup
 
 from segcore import Solutions
 from segcore.measuring.edits import EDITS
 from segcore.patches import CLASS_ROLES
+from segcore.photo import resample
 from seglab.render import markup, pictures
 from seglab.render.markup import element
 from seglab.runtime import cache
 from seglab.state import fabric, steps
 from seglab.state.fabric import Window
+from seglab.state.originals import Original
 from seglab.state.results import Result
 from seglab.state.session import AnySession
-from seglab.ui import assets, controls, layout
+from seglab.ui import assets, controls, layout, parcels
 
 # What `st_canvas` would send its frontend.
 _CANVAS_OPTIONS = {
@@ -46,35 +49,38 @@ def send(
     drawing: bool = False,
     roles: Sequence[str] = ("",),
     overlay: Callable[[tuple[slice, slice] | None], bytes] | None = None,
+    maps: Mapping[str, np.ndarray] | None = None,
 ) -> None:
-    """Give the browser what it needs for this run's `viewer`s, `slider`s and `stage`, by method.
+    """Give the browser what it needs for this run's `viewer`s, `slider`s, heat maps and `stage`, by method.
 
     The canvas holds the patches of these `roles`. `overlay` makes a PNG for a part of the photo, or for all.
+    `maps` are heat maps besides the methods' own, each sampled from the preview.
     """
     original, preview = session.original, session.original.preview
     whole = Window.whole(preview.shape)
     window = session.window if drawing else whole
     part = steps.detail(original, window)
-    parcels: dict[str, object] = {
+    values: dict[str, object] = {
         "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
         "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
     }
     if overlay:
         box = _box(part) if part else [0, 0, *preview.shape[::-1]]
-        parcels["overlay"] = {"box": box, "uri": pictures.data_uri(overlay(part.part if part else None))}
-    positions = {}
+        values["overlay"] = {"box": box, "uri": pictures.data_uri(overlay(part.part if part else None))}
+    heat, positions = {}, {}
     for name, result in shown.items():
-        parcels[name], positions[name] = _tables(result, part)
-    data: dict[str, object] = {
-        "photo": original.digest,
-        "applied": session.state.own_tab.applied,
-        "positions": positions,
-    }
+        values[name], positions[name] = _tables(result, part)
+        if steps.goes_by_chromaticity(result):
+            heat[name] = _heat_table(result, part)
+    for name, levels in (maps or {}).items():
+        visible = resample(preview.photo.visible, levels.shape)
+        heat[name] = _layer(np.where(visible, levels, steps.HIDDEN).astype("<u2"))
+    values |= {f"map {name}": layer for name, layer in heat.items()}
+    data: dict[str, object] = {"photo": original.digest, "applied": session.state.own_tab.applied}
+    data |= {"positions": positions, "maps": list(heat)}
     data |= {"whole": astuple(whole), "window": astuple(window), "size": whole.canvas_size}
     if drawing:
-        parcels["shapes"] = fabric.to_shapes(
-            [patch for patch in session.drawn if patch.role in roles], window
-        )
+        values["shapes"] = fabric.to_shapes([patch for patch in session.drawn if patch.role in roles], window)
         data["drawing"] = {
             "page": session.name,
             "size": preview.shape,
@@ -83,7 +89,12 @@ def send(
             "options": _CANVAS_OPTIONS,
         }
     layout.size_pictures(whole.width / whole.height)
-    assets.component("scene")(key="scene", data=data | {"parcels": assets.parcels(**parcels)})
+    held, wants_places = st.session_state["held"], session.name == "chromaticity"
+    if wants_places and heat:
+        values |= _places(original, part)
+    assets.component("scene")(key="scene", data=data | parcels.packed(values, held))
+    if wants_places and not shown:  # they travel while the user looks at the photo
+        assets.component("parcel")(key="parcel", data=parcels.packed(_places(original, part), held))
 
 
 def _box(part: steps.Detail) -> list[int]:
@@ -108,11 +119,28 @@ def _styles(page: str) -> dict[str, list[dict[str, object]]]:
     return styles
 
 
-def _packed(ranks: np.ndarray) -> dict[str, object]:
+def _layer(numbers: np.ndarray, of: object = None) -> dict[str, object]:
+    """(h, w) by pixel, or (n,) by color. Equal tables `of` two pictures must not pass for the same."""
+    size = {"size": numbers.shape[::-1]} if numbers.ndim == 2 else {"of": of}
+    return size | {"deflated": parcels.deflated(numbers)}
+
+
+def _places(original: Original, part: steps.Detail | None) -> dict[str, object]:
+    def packed(own: steps.Detail | None) -> object:
+        places = steps.places(original, own)
+        planes = np.moveaxis(places.astype("<u4").view(np.uint8).reshape(*places.shape, 4)[..., :3], 2, 0)
+        return {"size": places.shape[::-1], "deflated": parcels.deflated(planes)}
+
+    parts = {"places": None} | ({"detailPlaces": part} if part else {})
     return {
-        "size": ranks.shape[::-1],
-        "deflated": base64.b64encode(zlib.compress(ranks.tobytes(), 1)).decode(),
+        name: cache.remember(("places", original.key, own and own.part), partial(packed, own))
+        for name, own in parts.items()
     }
+
+
+def _heat_table(result: Result, part: steps.Detail | None) -> object:
+    of = result.original.key, part and _box(part)
+    return cache.remember(("heat", of, result.model.fitted), lambda: _layer(steps.heat(result, part), of))
 
 
 def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:
@@ -123,7 +151,7 @@ def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:
     thresholds = sorted(step.threshold for step in listed)
     key = result.original.key, (model.fitted, model.skin) if model else result.method, thresholds
 
-    def whole() -> dict[str, object]:
+    def whole() -> dict[str, Any]:
         shares = steps.shares(result, thresholds).tolist() if model else [result.small.share]
         empty = (
             "no object"
@@ -137,18 +165,15 @@ def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:
             share = shares[rank := thresholds.index(step.threshold)]
             why = empty if not share else "full" if share > 0.97 else ""
             rows.append([rank + 1, step.value, step.label, f"{markup.percent(share)} selected", why])
-        return {
-            "steps": json.dumps(rows),
-            "why": _WHY,
-            "whole": _packed(steps.ranks(result, thresholds, None)),
-        }
+        return {"steps": rows, "why": _WHY, "layers": [ranks(None)]}
+
+    def ranks(own: steps.Detail | None) -> object:
+        return _layer(steps.ranks(result, thresholds, own), (result.original.key, own and _box(own)))
 
     parcel = cache.remember(("ranks", key), whole)
     if part:
-        in_part = cache.remember(
-            ("ranks", key, part.part), lambda: _packed(steps.ranks(result, thresholds, part))
-        )
-        parcel = parcel | {"detail": in_part}
+        in_part = cache.remember(("ranks", key, part.part), partial(ranks, part))
+        parcel = parcel | {"layers": [*parcel["layers"], in_part]}
     return parcel, [step.value for step in listed].index(value)
 
 

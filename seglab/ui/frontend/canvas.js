@@ -42,7 +42,7 @@ const toolbar = (label) => host.querySelector(`[aria-label="${label}"]`);
 /** The tools are read from their controls, so that a change counts before the server has heard of it. */
 const chosen = (name) =>
   JSON.parse(document.querySelector(`.tool-${name} :is(:checked, [type=range])`)?.value ?? "false");
-/** On a touch screen each stroke is asked for, so that a swipe scrolls. */
+/** On a touch screen a swipe scrolls, until a tool is chosen. */
 const putToolDown = () => document.querySelector(`.tool-tool [value='"pan"']`).click();
 
 function load(objects) {
@@ -170,7 +170,6 @@ function end(event) {
   }
   before = null;
   isSpoiled = now.isHeld = false;
-  if (event.touches && host.dataset.tool !== "edit") putToolDown();
   scene.release();
 }
 

@@ -1,5 +1,6 @@
 // The user's actions, numbered and stored at once, and sent again and again until the server confirms them.
 
+import { held } from "./parcels.js";
 import * as storage from "./storage.js";
 
 const { now } = storage;
@@ -63,6 +64,7 @@ export function send() {
       confirmed: (ownPending()[0]?.number ?? count + 1) - 1,
       narrow: innerWidth <= 640,
       decimalComma: (0.5).toLocaleString(navigator.language).includes(","),
+      held: held(),
       actions: pending(),
       ...(known ? {} : { record: { state, pending: earlier } }),
     });

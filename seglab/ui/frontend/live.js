@@ -38,7 +38,10 @@ export async function showLive(askForTable) {
       video.requestVideoFrameCallback(draw);
     };
     dialog.prepend(canvas, Object.assign(video, { className: "spoken" }));
-    buttons.prepend(button("Full screen", () => canvas.requestFullscreen?.(), "primary"));
+    // An iPhone has no full screen for an element, so there the dialog fills the window.
+    const enlarge = () =>
+      document.fullscreenEnabled ? canvas.requestFullscreen() : dialog.classList.toggle("filling");
+    buttons.prepend(button("Full screen", enlarge, "primary"));
     note.before(element("label", { className: "flag" }, asMask, "Black and white"));
     draw();
   });

@@ -3,6 +3,8 @@
 
 import { element } from "./dom.js";
 import * as journal from "./journal.js";
+import { inflated } from "./parcels.js";
+import { randomId } from "./storage.js";
 
 const ZOOM_PAUSE_MS = 150;
 const SMALLEST_WINDOW = 24; // photo pixels
@@ -46,34 +48,52 @@ async function picture({ box, uri }) {
   return { box, image };
 }
 
-async function ranks({ size, deflated }) {
-  const bytes = Uint8Array.from(atob(deflated), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return { values: new Uint8Array(await new Response(stream).arrayBuffer()), veil: new OffscreenCanvas(...size) };
+/** Each pixel's place in the tables by color. Its three bytes come one plane after the other. */
+async function places({ size, deflated }) {
+  const [bytes, count] = [new Uint8Array(await inflated(deflated)), size[0] * size[1]];
+  const values = new Uint32Array(count);
+  for (let i = 0; i < count; i++) values[i] = bytes[i] | (bytes[count + i] << 8) | (bytes[2 * count + i] << 16);
+  return { size, values };
 }
 
-async function method({ steps, why, whole, detail }) {
-  const listed = JSON.parse(steps).map(([need, value, label, share, cause]) => ({
+/** A number for each pixel. One that comes with no size is a table by color, for these places. */
+async function layer({ size, deflated }, Numbers, where) {
+  const given = new Numbers(await inflated(deflated));
+  if (size) return { size, values: given, id: randomId() };
+  const { size: ownSize, values: at } = await once(where, places);
+  const values = new Numbers(at.length);
+  for (let i = 0; i < at.length; i++) values[i] = given[at[i]];
+  return { size: ownSize, values, id: randomId() };
+}
+
+async function method({ steps, why, layers }, wheres) {
+  const listed = steps.map(([need, value, label, share, cause]) => ({
     need,
     value,
     label,
     share,
     why: why[cause] ?? "",
   }));
-  return { steps: listed, layers: await Promise.all([ranks(whole), detail && ranks(detail)]) };
+  return { steps: listed, layers: await Promise.all(layers.map((each, i) => layer(each, Uint8Array, wheres[i]))) };
 }
+
+const byName = async (names, make) =>
+  Object.fromEntries(await Promise.all(names.map(async (name) => [name, await make(name)])));
 
 export async function mountScene(data) {
   const mine = Symbol();
   offered = mine;
-  document.body.dataset.painting = true;
-  const names = Object.keys(data.positions);
-  const [pictures, methods] = await Promise.all([
+  document.body.dataset.painting = "true";
+  const wheres = [data.places, data.detailPlaces];
+  const [pictures, methods, maps] = await Promise.all([
     Promise.all([data.picture, data.detail, data.overlay].map((parcel) => once(parcel, picture))),
-    Promise.all(names.map((name) => once(data[name], method))),
+    byName(Object.keys(data.positions), (name) => once(data[name], (parcel) => method(parcel, wheres))),
+    byName(data.maps, (name) =>
+      once(data[`map ${name}`], (parcel) => layer(parcel, Uint16Array, wheres[1] ?? wheres[0])),
+    ),
   ]);
   if (offered !== mine) return;
-  offered = { ...data, pictures, methods: Object.fromEntries(names.map((name, i) => [name, methods[i]])) };
+  offered = { ...data, pictures, methods, maps };
   release();
 }
 
@@ -149,7 +169,9 @@ export function paint(canvas, name, look) {
   });
 }
 
-function veiled({ values, veil }, need, look) {
+function veiled(layer, need, look) {
+  layer.veil ??= new OffscreenCanvas(layer.size[0], layer.size[1]);
+  const { values, veil } = layer;
   const [outside, inside] = new Uint32Array(new Uint8Array(LOOKS[look].flat()).buffer);
   const image = new ImageData(veil.width, veil.height);
   const pixels = new Uint32Array(image.data.buffer);

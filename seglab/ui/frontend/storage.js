@@ -166,6 +166,8 @@ addEventListener("storage", ({ key, newValue }) => {
   if (key?.startsWith(WORK)) announce();
 });
 
+addEventListener("beforeunload", (event) => unstored.size && !isErased && works().length && event.preventDefault());
+
 remember(SHOWN, now.work);
 const listed = [now.work, ...works().map(({ id }) => id)].map((id) => WORK + id);
 for (const key of keys(WORK)) {
