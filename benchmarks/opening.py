@@ -1,6 +1,5 @@
 """What a class meets first: a first visit and a stroke on a slow link, and a server that has just woken."""
 
-import tempfile
 import time
 from collections.abc import Iterator
 from statistics import median
@@ -10,7 +9,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.browser import BARE, HEAT_MAP
 from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE, Server, Visit, serve
-from benchmarks.load.bench import Gauge, Rows
+from benchmarks.load.bench import Rows, woken
 from benchmarks.proxy import proxy
 from benchmarks.timing import print_table
 
@@ -70,29 +69,24 @@ def strokes(browser: Browser, photos: dict[str, bytes]) -> Rows:
         yield "A stroke on Measure", sizes(5)
 
 
-def woken(browser: Browser) -> Rows:
-    """With no compiled code, and one visitor on each page."""
-    with tempfile.TemporaryDirectory() as empty:
-        with (
-            serve(env={"NUMBA_CACHE_DIR": empty, "SEGLAB_MEMORY_MB": "690"}) as server,
-            Gauge(server) as gauge,
-        ):
-            began, visits = time.perf_counter(), [Visit(browser, server.url) for _ in range(3)]
-            for visit, path in zip(visits, (CHROMATICITY, KMEANS, MEASURE), strict=True):
-                visit.page.goto(server.url + path, wait_until="commit")
-            for visit in visits:
-                visit.page.locator("canvas").first.wait_for()
-                visit.settle()
-            waited = time.perf_counter() - began
-            gauge.wait_until_idle()
-            result = (
-                f"{gauge.peak:.0f} MB, {gauge.seconds:.1f} s of processor time, all shown in {waited:.0f} s"
-            )
-            yield "A woken server and its first three visitors", result
+def waking(browser: Browser) -> Rows:
+    """With one visitor on each page."""
+    with woken() as (server, gauge):
+        began, visits = time.perf_counter(), [Visit(browser, server.url) for _ in range(3)]
+        for visit, path in zip(visits, (CHROMATICITY, KMEANS, MEASURE), strict=True):
+            visit.page.goto(server.url + path, wait_until="commit")
+        for visit in visits:
+            visit.page.locator("canvas").first.wait_for()
+            visit.settle()
+        waited = time.perf_counter() - began
+        gauge.wait_until_idle()
+        yield "A woken server and its first three visitors", f"{gauge}, all shown in {waited:.0f} s"
         for visit in visits:
             visit.page.context.close()
 
 
 def report(browser: Browser, photos: dict[str, bytes]) -> None:
-    rows = (row for rows in (first_visits(browser), strokes(browser, photos), woken(browser)) for row in rows)
+    rows = (
+        row for rows in (first_visits(browser), strokes(browser, photos), waking(browser)) for row in rows
+    )
     print_table("At 5 Mbit/s and 150 ms", ["Measure", "Result"], rows)

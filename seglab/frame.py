@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from seglab.runtime import hooks, server
+from seglab.runtime import hooks
 from seglab.ui import assets, icons
 
 if TYPE_CHECKING:
@@ -44,7 +44,6 @@ def page(title: str, name: str) -> Iterator[AnySession]:
     from seglab import visitor
 
     with visitor.answering(message, name, places) as session:
-        server.wait_for_kernels(session.name)
         yield session
 
 

@@ -9,7 +9,7 @@ from segcore import Marks
 from segcore.work.file import read_work
 from seglab import downloads
 from seglab.measure import batch
-from seglab.runtime import failures, server, status, visits
+from seglab.runtime import failures, status, visits
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Product, Visit
 from seglab.state import dispatch, library, record, saving
@@ -55,7 +55,6 @@ def _read(visit: Visit, arrival: Arrival, job: Job) -> None:
     """The work changes only once the file has been read, so a bad one loses nothing."""
     file = arrival.file
     try:
-        server.wait_for_kernels()
         read = _read_work if arrival.purpose == "work" else read_photo
         _finish(visit, job, read(visit.state, arrival))
     except Exception as error:
@@ -100,7 +99,6 @@ def _make(visit: Visit, download: Download, job: Job) -> None:
     try:
         made = TempFile()
         with status.working("Preparing the download"), made.open() as file:
-            server.wait_for_kernels(download.page)
             maker = downloads.MAKERS[download.what]
             name = maker(Session(download.state, download.page), file, **download.options)
         job.result = Product(download.what, name, made)

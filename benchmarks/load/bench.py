@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -68,12 +69,15 @@ class Gauge:
     """The peak memory and the processor time of the server with all its children."""
 
     def __init__(self, server: Server) -> None:
-        self._server, self._done = psutil.Process(server.process.pid), threading.Event()
+        self._of, self._server, self._done = server, psutil.Process(server.process.pid), threading.Event()
         self.peak, self._times = 0.0, dict[int, float]()
 
     @property
     def seconds(self) -> float:
         return sum(self._times.values())
+
+    def __str__(self) -> str:
+        return f"peak {self.peak:.0f} MB, {self.seconds:.1f} s of processor time"
 
     def __enter__(self) -> Gauge:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -85,11 +89,11 @@ class Gauge:
     def _watch(self) -> None:
         """A library's pages are shared, so a child counts only with those that are its own."""
         while not self._done.wait(0.05):
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError, IndexError):
                 children = self._server.children(recursive=True)
                 self._times |= {each.pid: sum(each.cpu_times()[:2]) for each in (self._server, *children)}
                 held = self._server.memory_info().rss + sum(each.memory_full_info().uss for each in children)
-                self.peak = max(self.peak, held / 1e6)
+                self.peak = max(self.peak, held / 1e6, memory(self._of))
 
     def wait_until_idle(self) -> None:
         before = -1.0
@@ -134,6 +138,17 @@ def empty_batch(visit: Visit) -> None:
 @contextmanager
 def started(browser: Browser, path: str = KMEANS, megabytes: int = 690) -> Iterator[tuple[Server, Visit]]:
     with serve(env={"SEGLAB_MEMORY_MB": str(megabytes)}) as server:
-        yield server, Visit(browser, server.url).open(path).settle(7000)  # until the warm-up is over
+        yield server, Visit(browser, server.url).open(path).settle(1000)
         for context in browser.contexts:
             context.close()
+
+
+@contextmanager
+def woken() -> Iterator[tuple[Server, Gauge]]:
+    """A server with no compiled code, as on Community Cloud after a sleep."""
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        serve(env={"NUMBA_CACHE_DIR": empty, "SEGLAB_MEMORY_MB": "690"}) as server,
+        Gauge(server) as gauge,
+    ):
+        yield server, gauge

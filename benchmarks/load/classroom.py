@@ -17,8 +17,8 @@ from benchmarks.load.bench import (
     memory,
     problems,
     start_batch,
-    started,
     temporary_files,
+    woken,
 )
 
 STUDENTS, BATCH = 40, 200
@@ -45,16 +45,19 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
         photos.made(f"batch{i}.jpg", given[i % len(given)].read_bytes() + bytes(i + 1)) for i in range(BATCH)
     ]
     sizes = [file.stat().st_size / 1e6 for own in files for file in own]
-    with started(browser) as (server, teacher):
+    with woken() as (server, gauge):
+        teacher, *students = (Visit(browser, server.url) for _ in range(STUDENTS + 1))
+        for tab in (*students, teacher):
+            tab.page.set_default_timeout(PATIENCE_MS)
+            tab.page.goto(server.url + KMEANS, wait_until="commit")
+        for tab in (*students, teacher):
+            tab.page.locator(".viewer canvas").wait_for()
         idle = memory(server, "VmRSS")
-        yield "Idle, after one look at the sample", f"{idle:.0f} MB"
-        students = [Visit(browser, server.url).open(KMEANS) for _ in files]
+        yield "All arrive", f"{idle:.0f} MB; {gauge}"
         downloads: list[list[Download]] = [[] for _ in students]
         for student, own in zip(students, downloads, strict=True):
             student.hurried = True
             student.page.on("download", _appending_to(own))
-        for tab in (*students, teacher):
-            tab.page.set_default_timeout(PATIENCE_MS)
 
         def together(step: Callable[[Visit, list[Path]], object]) -> str:
             began = time.perf_counter()
@@ -62,7 +65,7 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
                 step(student, own)
             for student in students:
                 student.settle()
-            return f"{time.perf_counter() - began:.0f} s, peak so far {memory(server):.0f} MB"
+            return f"{time.perf_counter() - began:.0f} s; so far {gauge}"
 
         start_batch(teacher, batch)
         title = f"{STUDENTS} students upload two photos each, of {min(sizes):.1f} to {max(sizes):.1f} MB"
@@ -82,7 +85,7 @@ def whole_class(browser: Browser, photos: Photos) -> Rows:
             f"The batch of {BATCH} beside them: rows with a result",
             str(sum(not row["error"] for row in rows)),
         )
-        yield "Peak of it all", f"{memory(server):.0f} MB"
+        yield "All of it", str(gauge)
         errors = [problem for tab in (*students, teacher) for problem in problems(tab)]
         made = [{each.suggested_filename: each.path().read_bytes() for each in own} for own in downloads]
         for context in browser.contexts:

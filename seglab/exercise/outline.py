@@ -7,7 +7,7 @@ from itertools import count
 from segcore import InputError
 from segcore.work.document import Pin
 from seglab.render.figures import Figure
-from seglab.runtime import cache
+from seglab.runtime import cache, queues
 from seglab.state.session import AnySession
 
 Maker = Callable[[AnySession], list[Figure]]
@@ -56,7 +56,8 @@ def _made(maker: Maker, session: AnySession) -> list[Figure]:
         marks,
     )
     try:
-        return cache.remember(("figures", key), lambda: maker(session))
+        with queues.work_on(cache.fingerprint(key)).turn():  # the page and a download may both ask
+            return cache.remember(("figures", key), lambda: maker(session))
     except InputError as error:
         return [Figure("", "", note=str(error))]
 

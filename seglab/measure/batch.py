@@ -14,7 +14,7 @@ from segcore.objects.sizes import color_sums
 from segcore.work import tables
 from segcore.work.measurer import Measurer, checked_study
 from segcore.work.pairing import pair_up
-from seglab.runtime import cache, failures, server, status
+from seglab.runtime import cache, failures, status
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Job, Visit, current_task
 from seglab.state import library, measuring
@@ -140,7 +140,6 @@ def _reference(file: File) -> tables.Reference:
 def run(visit: Visit, state: State, job: Job) -> None:
     progress = job.result = Progress([])
     shown_at = 0.0
-    server.wait_for_kernels("measure")
     try:
         for item in _items(state):
             progress.items.append(item)

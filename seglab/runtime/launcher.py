@@ -4,8 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-from seglab.runtime import warmup
-
 HELP = """Color Segmentation Lab: segment, measure and count by color.
 
 Usage:
@@ -37,7 +35,6 @@ def main() -> None:
     if {"-h", "--help"} & set(sys.argv[1:]):
         sys.stdout.write(HELP)
         return
-    warmup.start_compiling(warmup.FIRST)  # on another core, while Streamlit is imported
     from streamlit.web import cli
 
     # A flag overrides this. With an address set, Streamlit also does not look up its public one.

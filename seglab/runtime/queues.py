@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakValueDictionary
 
 from seglab.runtime import status
 
@@ -47,6 +48,8 @@ pixel_work = Queue(1)  # on a full-size photo
 skin_work = Queue(1)  # the skin finder on a preview, which takes 15 MB however small that is
 _color_work = Queue(2)
 _long_color_work = Queue(1)  # such a job can take a minute, and must not hold up ordinary ones
+_by_key: WeakValueDictionary[bytes, Queue] = WeakValueDictionary()
+_keys_lock = threading.Lock()
 MANY_COLORS = 3_000_000
 MANY_REPEATS = 600  # the assignment's k x runs is at most 500
 LONG_JOB = 50_000_000
@@ -59,3 +62,9 @@ def is_long(colors: int, repeats: int) -> bool:
 
 def color_work(colors: int, repeats: int) -> Queue:
     return _long_color_work if is_long(colors, repeats) else _color_work
+
+
+def work_on(key: bytes) -> Queue:
+    """For one result, so that a second thread finds it cached. It stands right under `report_work`."""
+    with _keys_lock:
+        return _by_key.setdefault(key, Queue(1))

@@ -14,7 +14,6 @@ from seglab.runtime import files, visits
 from seglab.runtime.files import TempFile, store
 from seglab.runtime.visits import Visit
 
-PATIENCE_SECONDS = 20  # under the timeouts of proxies
 PRIVATE = {"Cache-Control": "no-store"}
 PIECE = 2**18
 
@@ -45,7 +44,7 @@ def _route(method: str, path: str, handle: Callable[[Visit, Request], Awaitable[
 
 
 async def _news(visit: Visit, request: Request) -> Response:
-    """Answer once there is something newer than the version that the tab has."""
+    """Answer once there is something newer than the version that the tab has, or progress is due."""
     store.touch(visit.files)
     changed = asyncio.Event()
     wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
@@ -54,7 +53,7 @@ async def _news(visit: Visit, request: Request) -> Response:
     try:
         if request.query_params.get("version") == visit.version and visit.is_busy:
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), PATIENCE_SECONDS)
+                await asyncio.wait_for(changed.wait(), visit.patience)
     finally:
         with visit.lock:
             visit.listeners.remove(wake)

@@ -9,15 +9,13 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import streamlit as st
 
-from seglab.runtime import cache, files, heap, hooks, status, visits, warmup
+from seglab.runtime import cache, compiler, files, heap, hooks, visits
 
 KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file or a result that nobody uses
-PAUSE_SECONDS = 4  # lets the first page finish before the other tabs' kernels take the processor
-
-_ready = {stage: threading.Event() for stage in warmup.FIRST}
 
 
 @asynccontextmanager
@@ -28,12 +26,12 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
-    warmup.start_compiling(warmup.FIRST)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     # Before any thread: two that import a package and its submodule at once can each get half of it.
     from segcore.io.memory import free_memory
 
     heap.fit_into(free_memory())
+    compiler.take_over()
     for work in (_warm_up, _tidy_for_good, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
@@ -61,24 +59,12 @@ def _collect_everything() -> None:
     gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
 
 
-def wait_for_kernels(page: str = "") -> None:
-    """Those that any photo needs, and on the k-means page its own too."""
-    ready = _ready[warmup.FIRST[-1 if page == "kmeans" else 0]]
-    if not ready.is_set():
-        with status.working("Compiling the fast code, which only the very first start needs") as update:
-            while not ready.wait(0.05):
-                update()
-
-
 def _warm_up() -> None:
-    try:
-        for stage in warmup.load(warmup.FIRST):
-            _ready[stage].set()
-    finally:
-        for ready in _ready.values():
-            ready.set()
-    time.sleep(PAUSE_SECONDS)
-    list(warmup.load(warmup.LATER))
+    """Load what the k-means page opens with, which is most of what any page does, while a browser starts."""
+    import segcore
+
+    photo = segcore.read_photo(Path(__file__).parents[1] / "state" / "samples" / "hand_gray.jpg").sampled(32)
+    photo.paint(segcore.repetitive_kmeans(photo, 2, runs=1).solutions.verdict(photo).cluster)
     _collect_everything()
 
 

@@ -1,12 +1,9 @@
 """Tell a visitor what the server is doing for them. Each update is also where the work can be cancelled."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from seglab.runtime.visits import current_task
-
-SECONDS_BETWEEN_UPDATES = 0.15
 
 
 @contextmanager
@@ -15,15 +12,11 @@ def working(text: str, done: float | None = None) -> Iterator[Callable[..., None
     if (task := current_task()) is None:
         yield lambda *_, **__: None
         return
-    depth, outer_done, shown_at = len(task.doing), task.done, 0.0
+    depth, outer_done = len(task.doing), task.done
 
     def update(fraction: float | None = done, detail: str = text) -> None:
-        nonlocal shown_at
         task.check()
         task.doing[depth], task.done = detail, fraction if outer_done is None else outer_done
-        if time.monotonic() - shown_at > SECONDS_BETWEEN_UPDATES:
-            shown_at = time.monotonic()
-            task.visit.notify()
 
     task.doing.append(text)
     try:
@@ -32,4 +25,3 @@ def working(text: str, done: float | None = None) -> Iterator[Callable[..., None
     finally:
         task.doing.pop()
         task.done = outer_done
-        task.visit.notify()

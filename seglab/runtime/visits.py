@@ -13,9 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from seglab.runtime import compiler
 from seglab.runtime.files import TempFile, store
 
 MAX_VISITS, MAX_CHARACTERS = 300, 24 * 2**20  # the second, of all their states as text
+COMPILING = "Compiling the fast code, which a new server does only once"
 _current = threading.local()
 
 
@@ -33,6 +35,7 @@ class Task:
     doing: list[str] = field(default_factory=list)
     done: float | None = None
     remark: str = ""  # for the user, once it is done
+    began: float = field(default_factory=time.monotonic)
 
 
 def current_task() -> Task | None:
@@ -78,6 +81,12 @@ class Visit:
     def is_busy(self) -> bool:
         return bool(self._tasks)
 
+    @property
+    def patience(self) -> float:
+        """The seconds between two reports of progress, which get rarer as a wait gets long."""
+        waited = max((time.monotonic() - task.began for task in self._tasks.copy()), default=0)
+        return min(0.3 + waited / 10, 4)
+
     def notify(self) -> None:
         with self.lock:
             self.version = secrets.token_hex(4)
@@ -93,6 +102,7 @@ class Visit:
 
     def news(self, downloads: Iterable[str] = ()) -> dict[str, object]:
         with self.lock:
+            doing = [{"text": " · ".join(t.doing), "done": t.done} for t in self._tasks if t.doing]
             return {
                 "version": self.version,
                 "changes": self.changes,
@@ -103,7 +113,7 @@ class Visit:
                     for key in downloads
                     if (p := self.products().get(key))
                 ],
-                "status": [{"text": " · ".join(t.doing), "done": t.done} for t in self._tasks if t.doing],
+                "status": ([{"text": COMPILING}] if self.is_busy and compiler.is_running() else []) + doing,
             }
 
     def products(self) -> dict[Hashable, Product]:

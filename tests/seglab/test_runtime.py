@@ -167,7 +167,6 @@ def test_a_full_disk_ends_a_batch_with_its_cause(monkeypatch, caplog):
 
     user = User("measure").do("add_files", to="batch", value=[sent("a.png", encoded(scene(39, 41)[0]))])
     monkeypatch.setattr(files.TempFile, "write_at", full)
-    monkeypatch.setattr(server, "wait_for_kernels", lambda _: None)
     batch.run(Visit("work", user.state), user.state, job := visits.Job(print))
     assert "No space left on device" in job.result.problem and "A batch stopped" in caplog.text
 
