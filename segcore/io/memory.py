@@ -44,7 +44,11 @@ def _process_room() -> Iterator[int]:
     process = psutil.Process()
     used = process.memory_info()
     if megabytes := os.environ.get("SEGLAB_MEMORY_MB"):  # for a host whose limit cannot be seen from inside
-        yield int(megabytes) * 10**6 - used.rss
+        own = [used.rss]
+        for child in process.children():
+            with suppress(psutil.Error):  # it may just have ended
+                own.append((held := child.memory_info()).rss - getattr(held, "shared", 0))
+        yield int(megabytes) * 10**6 - sum(own)
     if psutil.LINUX:
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             limit = process.rlimit(resource)[0]

@@ -17,7 +17,10 @@ from typing import Any
 
 import numpy as np
 
+from seglab.runtime import heap
+
 MB = 2**20
+SPARE = 110 * MB  # for what other visitors' pages and the skin finder take meanwhile
 ENTRY_BYTES = 2000  # a key, and the small objects around the arrays
 
 
@@ -127,3 +130,16 @@ def remember[T](key: object, compute: Callable[[], T]) -> T:
     size = sum(memory_blocks(value).values())
     (tiny if size < SMALL_FROM else small if size < LARGE_FROM else large).put(fingerprint(key), value)
     return value
+
+
+def free_up(need: int, *holders: ByteCache) -> bool:
+    """Shrink these caches, in order, until `need` bytes are free with some to spare. Tells if it fits."""
+    from segcore.io.memory import free_memory  # late, since the home page does without segcore
+
+    for holder in (None, *holders):
+        if (lacking := need + SPARE - free_memory()) <= 0:
+            return True
+        if holder:
+            holder.shrink_to(holder.held - lacking)
+        heap.release()
+    return need < free_memory()

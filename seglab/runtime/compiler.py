@@ -15,7 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-IDLE_SECONDS = 5  # the next kernel seldom comes later, and a new child takes a second to start
+IDLE_SECONDS = 2  # the next kernel seldom comes later, and a new child takes a second to start
+CHILD_BYTES = 100 * 2**20
 
 _lock = threading.Lock()
 _child: Any = None
@@ -42,6 +43,10 @@ def take_over() -> None:
 
 def _order(function: Callable[..., object], signature: object) -> None:
     global _child, _orders
+    from seglab.runtime import cache
+
+    if not _child:
+        cache.free_up(CHILD_BYTES, cache.small)
     with _lock:
         with suppress(OSError):
             env, pipe = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, subprocess.PIPE

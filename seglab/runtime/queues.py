@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from weakref import WeakValueDictionary
 
 from seglab.runtime import status
@@ -13,32 +14,33 @@ class Queue:
 
     def __init__(self, places: int) -> None:
         self._places = places
-        self._waiting: list[int] = []
-        self._moved = threading.Condition()
+        self._waiting: dict[int, threading.Event] = {}  # by thread; each is set when its turn has come
+        self._lock = threading.Lock()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        me = threading.get_ident()
+        me, is_in = threading.get_ident(), threading.Event()
         if me in self._waiting:
             yield
             return
-        with self._moved:
-            self._waiting.append(me)
+        with self._lock:
+            self._waiting[me] = is_in
+            self._let_in()
         try:
-            if self._ahead_of(me, patience=0):
+            if not is_in.is_set():
                 with status.working("Waiting for the server") as update:
-                    while ahead := self._ahead_of(me, patience=0.25):
-                        update(detail=f"Waiting for the server: {ahead} ahead of you")
+                    while not is_in.wait(0.5):
+                        ahead = list(self._waiting).index(me) - self._places + 1
+                        update(detail=f"Waiting for the server: {max(ahead, 1)} ahead of you")
             yield
         finally:
-            with self._moved:
-                self._waiting.remove(me)
-                self._moved.notify_all()
+            with self._lock:
+                del self._waiting[me]
+                self._let_in()
 
-    def _ahead_of(self, me: int, patience: float) -> int:
-        with self._moved:
-            self._moved.wait_for(lambda: self._waiting.index(me) < self._places, patience)
-            return max(0, self._waiting.index(me) - self._places + 1)
+    def _let_in(self) -> None:
+        for is_in in islice(self._waiting.values(), self._places):
+            is_in.set()
 
 
 # A thread may enter a queue from one that stands above it here, and never the other way round.

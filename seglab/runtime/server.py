@@ -26,7 +26,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # a Mac starts with 256
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(4 * files.MAX_FILES, hard % 2**63)), hard))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
     # Before any thread: two that import a package and its submodule at once can each get half of it.
     from segcore.io.memory import free_memory
 

@@ -13,11 +13,10 @@ from PIL import Image
 import segcore
 from segcore import InputError
 from segcore.io.export import photo_png
-from segcore.io.memory import free_memory
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.photo import Stored, adopt, under_centers
 from segcore.threads import frozen
-from seglab.runtime import cache, failures, heap, queues, status
+from seglab.runtime import cache, failures, queues, status
 from seglab.runtime.files import Upload, previews, store
 from seglab.runtime.visits import current_task
 
@@ -139,7 +138,7 @@ class Original:
     def _decoded_in_turn(self) -> Iterator[segcore.Photo]:
         # The file first: a slow upload must not hold the turn.
         with self.open() as file, queues.pixel_work.turn():
-            yield cache.remember(("photo", self.content), lambda: _decode(file))
+            yield cache.remember(("photo", self.content), lambda: _decode(file, self.content))
 
     def _make_preview(self) -> Preview:
         with self.briefly() as photo:
@@ -190,13 +189,13 @@ def fetch(file: str, prefix: str = "") -> Upload:
     return upload
 
 
-def _decode(file: IO[bytes]) -> segcore.Photo:
+def _decode(file: IO[bytes], key: str) -> segcore.Photo:
     with status.working("Reading the photo"):
         make_room(segcore.memory_to_read(file))
         photo = segcore.read_photo(file)
         photo.stored = Stored()  # only a reference mask needs it
-        # Both stay with the photo, so they are made before the cache weighs it.
-        _ = photo.table, photo.reduced(PREVIEW_SIDE)
+        preview = cache.find(f"preview {key}")
+        photo.table = preview.table if preview else photo.table  # now, so that the cache weighs it
         return photo
 
 
@@ -210,23 +209,12 @@ def make_room(need: int) -> None:
     """Drop cached photos before another is decoded, not after, which would raise the peak."""
     if need > cache.LARGE_FROM:
         cache.large.shrink_to(cache.large.budget - need // 3)
-        _free_up(need, cache.small, cache.large)
-
-
-def _free_up(need: int, *holders: cache.ByteCache) -> bool:
-    spare = 60 * cache.MB  # for what other visitors' pages and the skin finder take meanwhile
-    for holder in (None, *holders):
-        if need + spare < free_memory():
-            return True
-        if holder:
-            holder.shrink_to(0)
-        heap.release()
-    return need < free_memory()
+        cache.free_up(need, cache.large, cache.small)
 
 
 def _require_room(need: int) -> None:
     """For work on a photo that is in use, so that dropping it would free nothing."""
-    if need > cache.LARGE_FROM and not _free_up(need, cache.small):
+    if need > cache.LARGE_FROM and not cache.free_up(need, cache.small):
         raise InputError("This photo is too large for the server to do that. Use a smaller copy.")
 
 

@@ -221,7 +221,9 @@ def votes(original: Original, clustering: Clustering) -> Votes:
         solutions, preview = runs(original, clustering).solutions, original.preview
         queue = queues.color_work(len(preview.table), solutions.k * len(solutions))
         with queue.turn(), status.working(f"Counting the votes for k = {solutions.k}") as progress:
-            shares, pixels = solutions.census(preview.table, progress=progress)
+            census = partial(solutions.census, preview.table, progress=progress)
+            # Apart, since it is tiny and so outlasts the rest in the cache.
+            shares, pixels = cache.remember(("census", original.key, clustering), census)
             counts = preview.photo.table.map(solutions.votes)
         return Votes(preview.photo, counts, Verdict.of(counts, solutions.runs), shares, pixels)
 

@@ -226,7 +226,7 @@ def test_a_photo_that_is_being_worked_on_is_not_dropped_to_make_room(monkeypatch
         User().upload("large.bmp", encoded(np.zeros((2000, 2400, 3), np.uint8), "BMP")).session.original
     )
     _ = original.preview
-    monkeypatch.setattr(originals, "free_memory", lambda: 30 * cache.MB)
+    monkeypatch.setattr("segcore.io.memory.free_memory", lambda: 30 * cache.MB)
     monkeypatch.delattr(segcore, "read_photo")
     for _ in range(2):
         with original.full_size("Working", bytes_per_pixel=4) as photo:
