@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Frame, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 SEGLAB = (sys.executable, "-c", "from seglab.runtime.launcher import main; main()")
@@ -22,7 +22,7 @@ CHROMATICITY, KMEANS, MEASURE = "/Chromaticity", "/Repetitive_k-means", "/Measur
 PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000  # the very first start compiles
 
-_IS_QUIET = """quiet => {
+IS_QUIET = """quiet => {
     const app = '[data-test-script-state="notRunning"][data-test-connection-state="CONNECTED"]';
     const loading = '[data-testid="stSkeleton"], ' +
         '.stage:not(:has(.upper-canvas)), body[data-painting="true"], body[data-filling="true"], ' +
@@ -117,6 +117,14 @@ class Visit:
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("dialog", lambda dialog: dialog.accept())
 
+    @property
+    def app(self) -> Frame:
+        """Community Cloud puts it in a frame."""
+        return self.page.frames[-1]
+
+    def evaluate(self, expression: str) -> Any:
+        return self.app.evaluate(expression)
+
     def open(self, path: str) -> Visit:
         self.page.goto(self.url + path)
         return self.settle()
@@ -127,8 +135,8 @@ class Visit:
 
     def settle(self, quiet_ms: int = 80) -> Visit:
         """Wait until the browser and the server have had nothing to do for a moment."""
-        self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(_IS_QUIET, arg=quiet_ms)
+        self.app.evaluate("window.busyAt = performance.now()")
+        self.app.wait_for_function(IS_QUIET, arg=quiet_ms)
         return self
 
     def _done(self) -> Visit:
@@ -136,8 +144,8 @@ class Visit:
 
     def control(self, name: str) -> Locator:
         text = re.compile(rf"^\s*{re.escape(name)}[\s→]*$")
-        named = self.page.locator("button, a, label, summary", has_text=text)
-        return named.or_(self.page.locator(f'button[aria-label="{name}"]')).locator("visible=true")
+        named = self.app.locator("button, a, label, summary", has_text=text)
+        return named.or_(self.app.locator(f'button[aria-label="{name}"]')).locator("visible=true")
 
     def press(self, name: str, index: int = 0) -> Visit:
         """Click the button, choice, tab, link or checkbox with this text."""
@@ -145,22 +153,22 @@ class Visit:
         return self._done()
 
     def choose(self, label: str, option: str) -> Visit:
-        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        self.app.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         return self._done()
 
     def chosen(self, label: str) -> str:
         return str(
-            self.page.get_by_role("combobox", name=label, exact=True).locator(":checked").text_content()
+            self.app.get_by_role("combobox", name=label, exact=True).locator(":checked").text_content()
         )
 
     def fill(self, label: str, text: str) -> Visit:
-        field = self.page.get_by_label(label).and_(self.page.locator("input, textarea"))
+        field = self.app.get_by_label(label).and_(self.app.locator("input, textarea"))
         field.fill(text)
         field.blur()
         return self._done()
 
     def slider(self, label: str) -> Locator:
-        return self.page.get_by_role("slider", name=label)
+        return self.app.get_by_role("slider", name=label)
 
     def slide(self, label: str, value: float) -> Visit:
         self.slider(label).fill(f"{value:g}")
@@ -172,11 +180,11 @@ class Visit:
             file if isinstance(file, Path) else {"name": file[0], "mimeType": "image/*", "buffer": file[1]}
             for file in files
         ]
-        self.page.locator(f'input[type=file][aria-label^="{to}"]').set_input_files(payloads)
+        self.app.locator(f'input[type=file][aria-label^="{to}"]').set_input_files(payloads)
         return self._done()
 
     def spot(self, at: Fractions, on: str = "canvas.upper-canvas") -> tuple[float, float]:
-        target = self.page.locator(on).first
+        target = self.app.locator(on).first
         target.scroll_into_view_if_needed()
         box = target.bounding_box()
         assert box is not None
@@ -197,7 +205,7 @@ class Visit:
 
     def ask_for(self, label: str, index: int = 0) -> Visit:
         """Click a download button, and not a choice of the same name."""
-        self.control(label).and_(self.page.locator("button")).nth(index).click()
+        self.control(label).and_(self.app.locator("button")).nth(index).click()
         return self
 
     def download(self, label: str, index: int = 0) -> tuple[str, bytes]:
@@ -207,8 +215,8 @@ class Visit:
 
     @property
     def text(self) -> str:
-        return self.page.get_by_test_id("stMain").inner_text()
+        return self.app.get_by_test_id("stMain").inner_text()
 
     @property
     def tabs(self) -> list[str]:
-        return self.page.locator("[role=tab]").all_inner_texts()
+        return self.app.locator("[role=tab]").all_inner_texts()

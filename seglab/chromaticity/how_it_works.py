@@ -10,7 +10,7 @@ import segcore
 from segcore.chromaticity import LADDER_SIGMAS, WRITE_UP_LADDER
 from segcore.work.methods import Parametric
 from seglab.chromaticity import triangle
-from seglab.chromaticity.results import CONCLUSION, beside_the_photo, textbook, textbook_order
+from seglab.chromaticity.results import CONCLUSION, beside_the_photo, columns, textbook, textbook_order
 from seglab.render import figures, markup, pictures
 from seglab.render.figures import Figure, Picture, Table
 from seglab.state.results import Result, color_at
@@ -31,16 +31,19 @@ FORMULAS = {
 def how_it_works(session: ChromaticitySession) -> None:
     views = {"Patch histogram": histogram, "Falling thresholds": ladder, "One pixel": one_pixel}
     chosen, control = layout.choose_view(session, "how", views)
-    if chosen == "One pixel":
-        left, right = st.columns([31, 69], gap="medium")
-        with left:
+    kind, picks = dict(zip(views, ("colors", "ladder", "pixel"), strict=True))[chosen], chosen == "One pixel"
+    places = columns(
+        session, controls.row(control, controls.pin(session.name, kind), style="apart"), leads=picks
+    )
+    if picks:
+        with places[0]:
             picker.choose_photo(session)
             picker.clickable_photo(session, _pixel(session))
-    with right if chosen == "One pixel" else beside_the_photo(session, textbook_order(session)[0]):
-        kind = dict(zip(views, ("colors", "ladder", "pixel"), strict=True))[chosen]
-        layout.panel("views", controls.row(control, controls.pin(session.name, kind), style="apart"))
-        with layout.explained():
-            views[chosen](session)
+    with (
+        places[1] if picks else beside_the_photo(session, places, textbook_order(session)[0]),
+        layout.explained(),
+    ):
+        views[chosen](session)
 
 
 def fit_table(gaussian: segcore.Gaussian) -> Table:

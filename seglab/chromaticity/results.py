@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from segcore import InputError
 from segcore.chromaticity import MAX_BINS
@@ -39,12 +40,22 @@ def textbook(session: ChromaticitySession) -> tuple[Result[Parametric], Result[N
     return session.result(Parametric), session.result(NonParametric)
 
 
+def columns(session: ChromaticitySession, views: object = "", *, leads: bool = True) -> list[DeltaGenerator]:
+    """For the photo and a view. On a phone the choice of `views` is on top, then the photo if it `leads`."""
+    above = st.container() if views and session.is_narrow else None
+    both = st.container(key="photo-first" if leads else "view-first").columns([31, 69], gap="medium")
+    if views:
+        with above or both[1]:
+            layout.panel("views", views)
+    return list(both)
+
+
 @contextmanager
 def beside_the_photo(
-    session: ChromaticitySession, *methods: str, backgrounds: bool = False
+    session: ChromaticitySession, places: list[DeltaGenerator], *methods: str, backgrounds: bool = False
 ) -> Iterator[None]:
     """Draw the photo on the left, under the first method's mask. The block fills the right."""
-    left, right = st.columns([31, 69], gap="medium")
+    left, right = places
     with left:
         picker.choose_photo(session)
         with suppress(InputError):  # the block will say why there is no photo
@@ -79,7 +90,7 @@ def _advice(parametric: Result[Parametric]) -> str:
 
 def result(session: ChromaticitySession) -> None:
     order = textbook_order(session)
-    with beside_the_photo(session, *order), layout.explained():
+    with beside_the_photo(session, columns(session), *order), layout.explained():
         parametric, other = textbook(session)
         both: dict[str, Textbook] = {"gaussian": parametric, "histogram": other}
         advice, (look, switch) = _advice(parametric), scene.look_switch(session, LOOKS)
@@ -98,8 +109,7 @@ def result(session: ChromaticitySession) -> None:
             style="apart",
         )
         layout.panel("looks", top, (markup.notice(advice, "warning") if advice else ""))
-        columns = st.container(key="methods").columns(2)
-        for column, (name, each) in zip(columns, both.items(), strict=True):
+        for column, (name, each) in zip(st.container(key="methods").columns(2), both.items(), strict=True):
             with column:
                 _method(session, name, each.title, look)
 
@@ -134,10 +144,12 @@ def experiments(session: ChromaticitySession) -> None:
     views = {"What if": what_if, "Edge-aware cut-out": _cut_out, "Score": score}
     chosen, control = layout.choose_view(session, "experiment", views)
     methods = {"What if": looked_at(session, "what if")[0], "Score": textbook_order(session)[0]}
-    with beside_the_photo(session, methods.get(chosen, CutOut.id), backgrounds=True):
-        layout.panel("views", control)
-        with layout.explained():
-            views[chosen](session)
+    places = columns(session, control, leads=chosen not in methods)
+    with (
+        beside_the_photo(session, places, methods.get(chosen, CutOut.id), backgrounds=True),
+        layout.explained(),
+    ):
+        views[chosen](session)
 
 
 def _cut_out(session: ChromaticitySession) -> None:

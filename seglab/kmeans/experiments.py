@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import streamlit as st
 
@@ -47,7 +49,11 @@ def compare(session: KMeansSession) -> None:
     (figure,) = masks_figure(session)
     pin = controls.pin(session.name, "compare")
     layout.panel("compare", controls.row(markup.tag("b", figure.title), pin, style="apart"))
-    st.container(key="several").html(figures.body(figure))
+    starts = [i for i, picture in enumerate(figure.pictures) if picture.label.startswith("Photo")]
+    rows = [figure.pictures[start:end] for start, end in pairwise([*starts, len(figure.pictures)])]
+    columns = 2 if session.is_narrow else figure.columns
+    bodies = [figures.body(Figure("", "", row, columns)) for row in rows]  # so that no row mixes the photos
+    st.container(key="several").html(markup.join([*bodies, figures.body(replace(figure, pictures=()))]))
     st.html(figures.body(*ease_figure(session)))
 
 

@@ -125,16 +125,27 @@ def _columns(session: KMeansSession, k: int) -> int:
 def _ticks(session: KMeansSession, skin: Result[SkinClusters], act: controls.Act) -> tuple[str, list[Markup]]:
     """Where the ticks come from, and the buttons that change that."""
     clustering, choice = skin.method.clustering, skin.method.skin
-    if not isinstance(choice, SkinChoice):
-        return "The suggested skin clusters", []
+    is_chosen = isinstance(choice, SkinChoice)
     suggested = replace(skin, method=replace(skin.method, skin=None)).model.skin
-    buttons = [controls.reset_members("Suggest", act, suggested)]
-    if any(session.marks.skin_for(k, clustering.space) != replace(choice, k=k) for k in session.settings.ks):
-        about = "At each k, tick the clusters that best cover this part of the photo."
-        buttons.append(controls.button("Every k", {**act, "do": "share_skin"}, style="plain", help=about))
-    if choice.clustering == clustering:
-        return "Your chosen skin clusters", buttons
-    return "Following the skin you chose", buttons
+    differs = isinstance(choice, SkinChoice) and any(
+        session.marks.skin_for(k, clustering.space) != replace(choice, k=k) for k in session.settings.ks
+    )
+    about = "At each k, tick the clusters that best cover this part of the photo."
+    # Hidden ones keep their room, so that the maps stay put under the finger that ticks them.
+    buttons = [
+        markup.tag(
+            "span", controls.reset_members("Suggest", act, suggested), kind="" if is_chosen else "unseen"
+        ),
+        controls.button(
+            "Every k", {**act, "do": "share_skin"}, style="plain" if differs else "plain unseen", help=about
+        ),
+    ]
+    if not isinstance(choice, SkinChoice):
+        return "The suggested skin clusters", buttons
+    return (
+        "Your chosen skin clusters" if choice.clustering == clustering else "Following the skin you chose",
+        buttons,
+    )
 
 
 def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
@@ -143,15 +154,15 @@ def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
     act = session.act_on_photo("choose_skin", clustering=vars(clustering))
     title, changes = _ticks(session, skin, act)
     buttons = controls.row(
-        markup.scale("Probability", 1),
         *changes,
+        markup.scale("Probability", 1),
         controls.download("Maps", session.name, "maps", style="plain", k=k),
         controls.pin(session.name, "maps"),
         style="tight",
     )
     layout.panel(
         "maps",
-        controls.row(markup.tag("b", title), buttons, style="apart"),
+        controls.row(markup.tag("b", title, kind="ticks-title"), buttons, style="apart"),
         markup.notice(NO_SKIN, "warning") if skin.method.skin is None and not model.skin else "",
     )
     columns = _columns(session, k)

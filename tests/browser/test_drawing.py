@@ -171,7 +171,7 @@ def test_a_turned_photo_lines_up_with_its_patches(visit):
     assert (mask(page.drag((0.7, 0.75), (0.8, 0.85))) == GREEN).all()
 
 
-def test_on_a_phone_only_an_asked_for_stroke_draws_and_swipes_scroll(visit):
+def test_on_a_phone_a_tool_stays_chosen_and_with_none_swipes_scroll(visit):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
     page = visit(CHROMATICITY, **phone).upload(FILE)
     screen, main = page.page.context.new_cdp_session(page.page), page.page.get_by_test_id("stMain")
@@ -187,12 +187,15 @@ def test_on_a_phone_only_an_asked_for_stroke_draws_and_swipes_scroll(visit):
 
     page.press("Rectangle")
     swipe([(0.2, 0.25), (0.4, 0.4)])
+    swipe([(0.72, 0.75), (0.84, 0.85)])  # the tool stays in the hand
+    assert (mask(page) == RED | GREEN).all()
+    page.press("Undo")
     for tool in ("Circle", "Brush"):
         page.press(tool)
         swipe([(0.72, 0.8), (0.84, 0.8)])
         assert (mask(page) == RED | GREEN).all()
         assert (mask(page.press("Undo")) == RED).all()
-    before = work_of(page).marks
+    before = work_of(page.press("Scroll and pan")).marks
     for on, end in ((".drawing", 0.4), (".js-plotly-plot", 0.4), ("[data-steers] input", -3)):
         page.spot((0, 0), on)
         top = main.evaluate("main => main.scrollTop")

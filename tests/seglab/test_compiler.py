@@ -30,5 +30,5 @@ def test_a_child_compiles_what_is_not_in_the_cache_and_then_ends(tmp_path):
 
 def test_kernels_run_without_the_parts_of_numba_that_compile():
     tests = [f"tests/segcore/test_{name}.py" for name in ("objects", "measuring", "patches", "chromaticity")]
-    work = f"import pytest; assert not pytest.main(['-q', '-pno:cacheprovider', '-pno:xdist', *{tests}])"
+    work = f"import pytest; assert not pytest.main(['-q', '-pno:cacheprovider', '-n0', *{tests}])"
     subprocess.run([sys.executable, "-c", SCRIPT, work], cwd=ROOT, check=True, timeout=300)

@@ -69,6 +69,7 @@ function update() {
   if (library) return before || catchUp();
   if (isLoading) return;
   isLoading = true;
+  // @ts-expect-error: the server gives it from the canvas package
   import("./drawable-canvas.js").then((module) => {
     library = module.default;
     if (matchMedia("(pointer: coarse)").matches) putToolDown();

@@ -17,7 +17,9 @@ const VALUES = {
   one: (control) => checked(control)[0],
   many: checked,
   member: (_, { name }) =>
-    [...document.getElementsByName(name)].filter((box) => box.checked).map((box) => Number(box.value)),
+    [...document.querySelectorAll(".member :checked")]
+      .filter((box) => box.name === name)
+      .map((box) => Number(box.value)),
   step: (control) => stepOf(control.dataset.steers).value,
   flag: (_, input) => input.checked,
   slider: (_, input) => input.valueAsNumber,
@@ -102,7 +104,7 @@ export function listen(panel) {
       act(
         control,
         { value: VALUES[kind](control, target) },
-        { control: target.type === "range" && control.dataset.act },
+        target.type === "range" ? { control: control.dataset.act } : {},
       );
     }
   });
@@ -124,7 +126,7 @@ export function showValue(slider) {
   slider.closest("[data-act]").querySelector("output").value = slider.ariaValueText = text;
 }
 
-function closeMenus({ type, key, target }) {
+function closeMenus({ type, key = "", target }) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (type === "keydown" ? key === "Escape" : !menu.contains(target)) menu.open = false;
   }

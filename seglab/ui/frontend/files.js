@@ -7,10 +7,12 @@ export const trouble = { refused: false };
 const picked = new Map();
 let writing = 0;
 
+/** @type {(request: IDBRequest | IDBTransaction) => Promise<any>} */
 const finished = (request) =>
   new Promise((resolve, reject) => {
-    request.onsuccess = request.oncomplete = () => resolve(request.result);
-    request.onerror = request.onabort = () => reject(request.error);
+    const succeed = () => resolve("result" in request && request.result);
+    const fail = () => reject(request.error);
+    Object.assign(request, { onsuccess: succeed, oncomplete: succeed, onerror: fail, onabort: fail });
   });
 
 async function connect() {
@@ -19,7 +21,8 @@ async function connect() {
   return finished(request);
 }
 
-/** Each use has a connection of its own, since iOS closes those of a tab in the background. */
+/** Each use has a connection of its own, since iOS closes those of a tab in the background.
+ * @type {(mode: IDBTransactionMode, work: (files: IDBObjectStore) => IDBRequest | undefined) => Promise<any>} */
 async function withFiles(mode, work) {
   const database = await connect();
   try {
@@ -37,13 +40,19 @@ function noteTrouble() {
   events.dispatchEvent(new Event("change"));
 }
 
-/** `file` may be a promise. The tab warns against closing until it is stored. */
+/** `file` may be a promise. The tab warns against closing until it is stored.
+ * @type {(id: string, file: Blob | Promise<Blob>) => Promise<void>} */
 export async function keep(id, file) {
   writing++;
   try {
     picked.set(id, file);
     const whole = await file;
-    await withFiles("readwrite", (files) => files.put(whole, id)).catch(noteTrouble);
+    /** @param {Blob | ArrayBuffer} value */
+    const put = (value) => withFiles("readwrite", (files) => files.put(value, id));
+    // Safari's private windows take no files, but they do take their bytes.
+    await put(whole)
+      .catch(async () => put(await whole.arrayBuffer()))
+      .catch(noteTrouble);
   } catch (error) {
     picked.delete(id);
     throw error;
@@ -52,12 +61,15 @@ export async function keep(id, file) {
   }
 }
 
-/** The stored copy comes first: a phone may withdraw the original. */
+/** The stored copy comes first: a phone may withdraw the original.
+ * @type {(id: string) => Promise<(Blob & { name?: string }) | undefined>} */
 export async function fileOf(id) {
-  return (await withFiles("readonly", (files) => files.get(id)).catch(() => null)) ?? picked.get(id);
+  const stored = await withFiles("readonly", (files) => files.get(id)).catch(() => null);
+  return stored instanceof ArrayBuffer ? new Blob([stored]) : (stored ?? picked.get(id));
 }
 
-/** Drop every file that `used()` does not list, here and on the server, along with those `others` there. */
+/** Drop every file that `used()` does not list, here and on the server, along with those `others` there.
+ * @type {(used: () => Set<string>, others?: string[]) => Promise<void>} */
 export async function keepOnly(used, others = []) {
   const stored = (await withFiles("readonly", (files) => files.getAllKeys()).catch(noteTrouble)) ?? [];
   const kept = used();

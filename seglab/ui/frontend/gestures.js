@@ -60,7 +60,7 @@ export function listenForZoom(host, isPanning, interrupt) {
 }
 
 // A chart would take every swipe for its own dragging. One finger scrolls the page, and a tap still shows a value.
-for (const type of ["touchstart", "touchmove"]) {
+for (const type of /** @type {const} */ (["touchstart", "touchmove"])) {
   addEventListener(
     type,
     (event) => {

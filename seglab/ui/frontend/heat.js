@@ -18,7 +18,9 @@ let isDue = false;
 
 function fill() {
   isDue = false;
-  for (const chart of document.querySelectorAll('[class*="st-key-heat-"] .js-plotly-plot')) {
+  /** @type {Iterable<any>} */
+  const charts = document.querySelectorAll('[class*="st-key-heat-"] .js-plotly-plot');
+  for (const chart of charts) {
     // Streamlit draws its own copy of the figure again whenever the size or the theme changes.
     if (!watched.has(chart)) chart.on("plotly_afterplot", fillSoon);
     watched.add(chart);

@@ -10,13 +10,19 @@ export const events = new EventTarget();
 /** `told` is what the server said of the last action. `replacing`: the page is about to be of something else. */
 export const link = { connected: true, awaiting: true, replacing: false, changes: "", refusal: "", told: "" };
 
+/** @type {(message: object) => void} */
 let post;
 let known = false; // whether the server has this work's state
+/** @type {Applied} */
 let applied = {};
 let count = 0;
+/** @type {string | undefined} */
 let stamp;
+/** @type {string} */
 let lastRun;
+/** @type {{ control?: string, action: Action } | undefined} */
 let last;
+/** @type {number} */
 let waiting;
 
 const announce = (type = "change") => events.dispatchEvent(new Event(type));
@@ -25,6 +31,7 @@ const announce = (type = "change") => events.dispatchEvent(new Event(type));
 export const pending = () => storage.actions().filter(({ tab, number }) => !(number <= applied[tab]));
 export const ownPending = () => pending().filter(({ tab }) => tab === now.tab);
 
+/** @param {typeof post} sender */
 export function postWith(sender) {
   const isFirst = !post;
   post = sender;
@@ -35,10 +42,11 @@ export function postWith(sender) {
  * Record an action, and give its number.
  * `control` names what it sets, so that it can replace the one before it. It is sent once the user has paused for
  * `pause` milliseconds, or with the next action.
+ * @type {(details: Details, options?: { control?: string, pause?: number }) => number}
  */
 export function dispatch(details, { control, pause = 0 } = {}) {
   const action = { ...details, tab: now.tab, number: ++count, time: Date.now() };
-  storage.addAction(action, control && control === last?.control && last.action);
+  storage.addAction(action, control && control === last?.control ? last.action : undefined);
   last = { control, action };
   link.replacing ||= Boolean(action.replaces);
   if (!pause) send();
@@ -79,13 +87,14 @@ export function introduce() {
 export function show(work = storage.randomId()) {
   announce("leaving");
   storage.show(work);
-  [applied, stamp, last] = [{}];
+  [applied, stamp, last] = [{}, undefined, undefined];
   link.replacing = true;
   introduce();
   announce();
 }
 
-/** Take the reply that heads every run. Gives whether it is a new one, from a server that knows this tab. */
+/** Take the reply that heads every run. Gives whether it is a new one, from a server that knows this tab.
+ * @param {Reply} reply */
 export function receive(reply) {
   if (reply.run === lastRun) return false;
   lastRun = reply.run;
@@ -118,7 +127,8 @@ export function receive(reply) {
   return true;
 }
 
-/** Resolves once the server has applied all of this tab's actions. */
+/** Resolves once the server has applied all of this tab's actions.
+ * @type {() => Promise<void>} */
 export const caughtUp = () =>
   new Promise((resolve) => events.addEventListener("change", () => ownPending().length || resolve()));
 

@@ -8,6 +8,7 @@ const deliveries = {};
 /** @type {Record<string, { stamps: string, value: unknown }>} An unchanged value stays the same object. */
 const opened = {};
 
+/** @param {number} count */
 const newest = (count) =>
   new Map(Object.values(deliveries).flatMap((all) => all.slice(0, count).flatMap((each) => [...each])));
 
@@ -25,7 +26,7 @@ export function unpack(component, { parcels = {}, pieces = {} }) {
       .flat()
       .map((stamp) => [stamp, pieces[stamp] ?? kept.get(stamp)]),
   );
-  if ([...used.values()].includes(undefined)) return null;
+  if ([...used.values()].some((piece) => piece === undefined)) return null;
   if (used.size) deliveries[component] = [used, ...(deliveries[component] ?? [])].slice(0, KEPT);
   const values = Object.entries(parcels).map(([name, stamps]) => {
     if (opened[name]?.stamps !== stamps.join())
@@ -35,6 +36,7 @@ export function unpack(component, { parcels = {}, pieces = {} }) {
   return Object.fromEntries(values);
 }
 
+/** @param {string} deflated */
 export async function inflated(deflated) {
   const text = atob(deflated);
   const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));

@@ -11,6 +11,7 @@ function place(picture, { clientX, clientY }) {
 
 const inPhoto = (picture, at) => JSON.parse(picture.dataset.size).map((side, axis) => side * at[axis]);
 
+/** @type {(mask: HTMLImageElement, at: number[]) => boolean} */
 function isLit(mask, [x, y]) {
   const context = new OffscreenCanvas(1, 1).getContext("2d");
   context.drawImage(mask, -Math.floor(x * mask.naturalWidth), -Math.floor(y * mask.naturalHeight));

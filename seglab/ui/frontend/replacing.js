@@ -11,7 +11,7 @@ function update() {
     link.awaiting ||
     app.dataset.testScriptState !== "notRunning" ||
     [body.dataset.painting, body.dataset.filling].includes("true");
-  body.dataset.replacing = link.replacing || (body.dataset.replacing === "true" && isDrawing);
+  body.dataset.replacing = String(link.replacing || (body.dataset.replacing === "true" && isDrawing));
 }
 
 journal.events.addEventListener("change", update);
@@ -23,7 +23,8 @@ observer.observe(body, { attributeFilter: ["data-painting", "data-filling"] });
 addEventListener(
   "click",
   (event) => {
-    if (body.dataset.replacing !== "true" || getComputedStyle(event.target).pointerEvents !== "none") return;
+    if (body.dataset.replacing !== "true" || getComputedStyle(event.target.closest("*")).pointerEvents !== "none")
+      return;
     event.preventDefault();
     event.stopImmediatePropagation();
   },

@@ -105,7 +105,7 @@ export function release() {
     now.scene = offered;
     if (isNew) events.dispatchEvent(new Event("arrived"));
     if (!isZooming) now.view = offered.window;
-    document.body.dataset.painting = false;
+    document.body.dataset.painting = "false";
   }
   refresh();
 }

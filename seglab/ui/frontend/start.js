@@ -17,11 +17,15 @@ document.fonts.load = async () => [];
   let note;
 
   const ask = (hrefs) =>
-    document.head.append(...hrefs.map((href) => Object.assign(document.createElement("link"), { rel: "modulepreload", href })));
+    document.head.append(
+      ...hrefs.map((href) => Object.assign(document.createElement("link"), { rel: "modulepreload", href })),
+    );
   const isOn = (page) => location.pathname.endsWith(page);
   ask(small);
   // By then Streamlit's own script has come, and it takes several round trips to connect.
-  addEventListener("DOMContentLoaded", () => ask([...(isOn("k-means") ? [] : canvas), ...(isOn("Measure") ? [] : charts)]));
+  addEventListener("DOMContentLoaded", () =>
+    ask([...(isOn("k-means") ? [] : canvas), ...(isOn("Measure") ? [] : charts)]),
+  );
 
   /** A browser never asks again for a module that failed, so only a reload helps. The stored work survives that. */
   const loadAgain = async () => {

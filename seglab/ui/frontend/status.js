@@ -45,7 +45,7 @@ function showStatus() {
     else line.lastChild.removeAttribute("value");
   });
   const { watching, transfers: running } = transfers.activity;
-  document.body.dataset.busy = journal.link.awaiting || watching || running.size > 0;
+  document.body.dataset.busy = String(journal.link.awaiting || watching || running.size > 0);
 }
 
 function offer(work) {

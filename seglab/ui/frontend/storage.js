@@ -7,6 +7,7 @@ import * as files from "./files.js";
 const [WORK, ACTION] = ["seglab.work.", "seglab.action."];
 const [SHOWN, LAST_TAB, OFFER] = ["seglab.tab", "seglab.previous", "seglab.offer"];
 const NO_TAB = "0".repeat(32);
+/** @type {WorkRecord} */
 const BLANK = { state: null, revision: 0, blank: true, files: [] };
 const IDLE_ACTIONS = ["set_view", "download", "delivered", "dismiss"];
 const DAY_MS = 86_400_000;
@@ -19,9 +20,11 @@ export const randomId = () =>
 export const events = new EventTarget();
 export const trouble = { refused: false };
 
+/** @param {Action} action */
 const isChange = (action) => !IDLE_ACTIONS.includes(action.do);
 const announce = (type = "change") => events.dispatchEvent(new Event(type));
 
+/** @type {<T>(work: () => T) => T | undefined} */
 function attempt(work) {
   try {
     return work();
@@ -34,14 +37,19 @@ function attempt(work) {
 const unstored = new Map();
 let isErased = false;
 
+/** @param {string} prefix */
 const keys = (prefix) =>
   [...new Set([...(attempt(() => Object.keys(localStorage)) ?? []), ...unstored.keys()])].filter((key) =>
     key.startsWith(prefix),
   );
-const read = (key) => unstored.get(key) ?? attempt(() => JSON.parse(localStorage.getItem(key)));
+/** @param {string} key */
+const read = (key) => unstored.get(key) ?? attempt(() => JSON.parse(localStorage.getItem(key) ?? "null"));
+/** @type {(key: string, value: string) => void} */
 const remember = (key, value) => attempt(() => sessionStorage.setItem(key, value));
+/** @param {string} key */
 const recall = (key) => attempt(() => sessionStorage.getItem(key));
 
+/** @type {(key: string, value: WorkRecord | Action) => void} */
 function write(key, value) {
   if (isErased) return;
   if (attempt(() => localStorage.setItem(key, JSON.stringify(value)) ?? true)) unstored.delete(key);
@@ -50,6 +58,7 @@ function write(key, value) {
   announce();
 }
 
+/** @param {string} key */
 function drop(key) {
   unstored.delete(key);
   attempt(() => localStorage.removeItem(key));
@@ -59,28 +68,33 @@ function drop(key) {
 export const now = { work: recall(SHOWN) ?? randomId(), tab: randomId(), previous: recall(LAST_TAB) ?? NO_TAB };
 let newest = BLANK;
 
-/** The shown work's. A work that nobody has touched is not stored. */
+/** The shown work's. A work that nobody has touched is not stored.
+ * @returns {WorkRecord} */
 export function record() {
   const stored = read(WORK + now.work);
   return stored && (stored.revision ?? 0) >= newest.revision ? stored : newest;
 }
 
-/** Each tab's in their order, and the tabs by who began first. */
+/** Each tab's in their order, and the tabs by who began first.
+ * @returns {Action[]} */
 export function actions(work = now.work) {
   const all = keys(`${ACTION}${work}.`).map(read).filter(Boolean);
   const starts = new Map(all.sort((a, b) => b.number - a.number).map(({ tab, time }) => [tab, time]));
   return all.sort((a, b) => starts.get(a.tab) - starts.get(b.tab) || a.number - b.number);
 }
 
+/** @param {Action} action */
 const keyOf = ({ tab, number }) => `${ACTION}${now.work}.${tab}.${number}`;
 
+/** @type {(action: Action, replaced?: Action) => void} */
 export function addAction(action, replaced) {
   write(keyOf(action), action);
   if (replaced) drop(keyOf(replaced));
   if (!read(WORK + now.work)) write(WORK + now.work, { ...newest, time: Date.now() });
 }
 
-/** Take the server's record, if it sent one, and drop the actions that are now safe in it. */
+/** Take the server's record, if it sent one, and drop the actions that are now safe in it.
+ * @type {(given: WorkRecord | undefined, applied: Applied) => void} */
 export function confirm(given, applied) {
   const [key, before] = [WORK + now.work, record()];
   const done = actions().filter(({ tab, number }) => number <= applied[tab]);
@@ -95,19 +109,23 @@ export function confirm(given, applied) {
   if (given && ids.some((id) => !given.files.includes(id))) files.keepOnly(usedFiles, ids);
 }
 
+/** @type {(listed: Action[]) => string[]} */
 const idsIn = (listed) => listed.flatMap(({ value }) => [value].flat().flatMap((file) => file?.id ?? []));
 
+/** @returns {Set<string>} */
 export function usedFiles() {
   const records = [newest, ...keys(WORK).map(read)];
   return new Set([...records.flatMap((each) => each?.files ?? []), ...idsIn(keys(ACTION).map(read).filter(Boolean))]);
 }
 
+/** @param {WorkRecord["thumbnail"]} thumbnail */
 export function setThumbnail(thumbnail) {
   const stored = read(WORK + now.work);
   if (stored) write(WORK + now.work, { ...stored, thumbnail });
 }
 
-/** Newest first, without those that hold nothing. */
+/** Newest first, without those that hold nothing.
+ * @returns {(WorkRecord & { id: string })[]} */
 export function works() {
   return keys(WORK)
     .map((key) => ({ ...read(key), id: key.slice(WORK.length) }))
@@ -115,10 +133,12 @@ export function works() {
     .sort((a, b) => b.time - a.time);
 }
 
+/** @type {(id: string, given: WorkRecord) => void} */
 export function addWork(id, given) {
   if (!read(WORK + id)) write(WORK + id, { ...given, time: Date.now() });
 }
 
+/** @param {string} work */
 export function show(work) {
   Object.assign(now, { work, tab: randomId(), previous: NO_TAB });
   newest = BLANK;
@@ -126,7 +146,8 @@ export function show(work) {
   closeOffer();
 }
 
-/** With its files, unless another work has them too. */
+/** With its files, unless another work has them too.
+ * @param {string} id */
 export function deleteWork(id) {
   const ids = [id, ...(read(WORK + id)?.files ?? [])];
   for (const key of [WORK + id, ...keys(`${ACTION}${id}.`)]) drop(key);
@@ -157,7 +178,7 @@ export function closeOffer() {
 
 addEventListener("storage", ({ key, newValue }) => {
   if (key === WORK + now.work) {
-    const stored = JSON.parse(newValue);
+    const stored = JSON.parse(newValue ?? "null");
     if (!stored) announce("erased");
     else if (stored.revision > newest.revision) announce("newer");
     // Two tabs stored their replies in the same instant, and the older landed last.
