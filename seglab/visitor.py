@@ -100,6 +100,7 @@ def _after(state: State, message: Any) -> State:
     )
     if message["tab"] not in state.tabs:
         presets: dict[str, object] = {DECIMAL_COMMA: message.get("decimalComma") is True}
+        presets["touch"] = message.get("touch") is True
         state = dispatch.joined(state, message["tab"], message["previous"], message["confirmed"], presets)
     return dispatch.apply(state, own)
 

@@ -38,7 +38,8 @@ def _toolbar(session: AnySession, tools: Sequence[str], roles: Sequence[str], mo
         for tool in tools
         for title, icon, _ in [TOOLS[tool]]
     }
-    chosen = session.state.viewing(name, "")
+    # On a touch screen a swipe scrolls, until a tool is chosen.
+    chosen = session.state.viewing(name, "pan" if session.state.viewing("touch", False) else "")
     choice = controls.choice(
         "Tool",
         controls.view(name),

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.driver import Visit, chromium, serve
+from benchmarks.driver import SEGLAB, Visit, chromium, serve
 from benchmarks.proxy import proxy
 
 
@@ -14,8 +14,9 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
+    command = *SEGLAB, "--client.allowedOrigins", "http://localhost:*"  # so that a host's frame is heard
     path = tmp_path_factory.mktemp("server") / "log"
-    with path.open("wb") as log, serve(log=log) as server:
+    with path.open("wb") as log, serve(command, log=log) as server:
         yield server
     assert "Traceback" not in path.read_text()
 

@@ -42,8 +42,6 @@ const toolbar = (label) => host.querySelector(`[aria-label="${label}"]`);
 /** The tools are read from their controls, so that a change counts before the server has heard of it. */
 const chosen = (name) =>
   JSON.parse(document.querySelector(`.tool-${name} :is(:checked, [type=range])`)?.value ?? "false");
-/** On a touch screen a swipe scrolls, until a tool is chosen. */
-const putToolDown = () => document.querySelector(`.tool-tool [value='"pan"']`).click();
 
 function load(objects) {
   drawing = {
@@ -72,7 +70,6 @@ function update() {
   // @ts-expect-error: the server gives it from the canvas package
   import("./drawable-canvas.js").then((module) => {
     library = module.default;
-    if (matchMedia("(pointer: coarse)").matches) putToolDown();
     update();
   });
 }
