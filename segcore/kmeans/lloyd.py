@@ -19,6 +19,7 @@ MAX_K = 12
 BOX = 128  # colors per box
 TILE = 128  # boxes tested together; fixed lengths let the loops compile to straight vector code
 BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of squared RGB distances
+FINENESS = np.float32(64)  # a squared distance times this fits an int32, with four bits to spare
 COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms add up to at most 1
 HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
 REMEMBERED = 1 << 13  # states in a thread's memo
@@ -203,34 +204,36 @@ def _assign_boxes(
     """
     contested, found = np.empty(len(bounds) * TILE + 1, np.int64), np.uint64(0)
     own, marks = np.empty(4 * TILE, np.float32), np.empty(2 * TILE, np.int32)
+    distances = np.empty((len(centroids), TILE), np.float32)
     for j in range(len(sums)):
         sums[j, 0] = sums[j, 1] = sums[j, 2] = sums[j, 3] = 0
     for tile in range(len(bounds)):
+        # No store here is conditional: without AVX-512, masked stores take four times as long as the rest.
         for i in range(TILE):
-            own[3 * TILE + i], marks[TILE + i] = 1e9, 0
+            own[i] = own[TILE + i] = own[2 * TILE + i] = marks[TILE + i] = 0
+            marks[i] = 2**30
         for j in range(len(centroids)):
             r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
             for i in range(TILE):
                 dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
-                distance = dr * dr + dg * dg + db * db
-                if distance < own[3 * TILE + i]:
-                    own[i], own[TILE + i], own[2 * TILE + i], own[3 * TILE + i], marks[i] = (
-                        r,
-                        g,
-                        b,
-                        distance,
-                        j,
-                    )
+                distance = distances[j, i] = dr * dr + dg * dg + db * db
+                marks[i] = min(marks[i], np.int32(np.int32(distance * FINENESS) << 4 | j))
+        for i in range(TILE):  # the owner's distance, rounded up, and its number
+            own[3 * TILE + i], marks[i] = np.float32(np.int32((marks[i] >> 4) + 1)) / FINENESS, marks[i] & 15
         for j in range(len(centroids)):
             r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
-            bit = np.int32(1 << j)
             for i in range(TILE):
-                dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
+                owns = np.float32(marks[i] == np.int32(j))
+                own[i] += owns * r
+                own[TILE + i] += owns * g
+                own[2 * TILE + i] += owns * b
+        for j in range(len(centroids)):
+            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
+            for i in range(TILE):
                 reach = abs(own[i] - r) * bounds[tile, 3 * TILE + i] + BOX_DOUBT
                 reach += abs(own[TILE + i] - g) * bounds[tile, 4 * TILE + i]
                 reach += abs(own[2 * TILE + i] - b) * bounds[tile, 5 * TILE + i]
-                if dr * dr + dg * dg + db * db - own[3 * TILE + i] < reach:
-                    marks[TILE + i] |= bit
+                marks[TILE + i] |= np.int32(distances[j, i] - own[3 * TILE + i] < reach) << j
         present = np.int32(0)
         for i in range(TILE):
             present = np.int32(present | marks[TILE + i])

@@ -70,7 +70,7 @@ def _stop(orders: int) -> None:
 
 
 def _serve() -> None:
-    gc.set_threshold(200_000)  # collecting as often as usual takes a tenth of the time
+    gc.set_threshold(50_000)  # collecting as often as usual takes a tenth of the time
     sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]  # no kernel needs its 25 MB
     with suppress(EOFError, BrokenPipeError):
         while True:
