@@ -56,15 +56,16 @@ def _order(function: Callable[..., object], signature: object) -> None:
             _child.stdin.write(pickle.dumps((function.__module__, function.__name__, signature)))
             _child.stdout.read(1)
         _orders += 1
-        idle = threading.Timer(IDLE_SECONDS, _stop, [_orders])
+        idle = threading.Timer(IDLE_SECONDS, stop, [_orders])
         idle.daemon = True
         idle.start()
 
 
-def _stop(orders: int) -> None:
+def stop(orders: int | None = None) -> None:
+    """End the child, unless more orders have come than these."""
     global _child
     with _lock:
-        if _child and orders == _orders:
+        if _child and orders in (None, _orders):
             _child.communicate()
             _child = None
 

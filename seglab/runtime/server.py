@@ -9,11 +9,10 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import streamlit as st
 
-from seglab.runtime import cache, compiler, files, heap, hooks, visits
+from seglab.runtime import cache, compiler, files, heap, hooks, rehearsal, visits
 
 KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file or a result that nobody uses
 
@@ -62,7 +61,7 @@ def _warm_up() -> None:
     """Load what the k-means page opens with, which is most of what any page does, while a browser starts."""
     import segcore
 
-    photo = segcore.read_photo(Path(__file__).parents[1] / "state" / "samples" / "hand_gray.jpg").sampled(32)
+    photo = segcore.read_photo(rehearsal.SAMPLE).sampled(32)
     photo.paint(segcore.repetitive_kmeans(photo, 2, runs=1).solutions.verdict(photo).cluster)
     _collect_everything()
 

@@ -13,10 +13,11 @@ from PIL import Image
 import segcore
 from segcore import InputError
 from segcore.io.export import photo_png
+from segcore.io.memory import free_memory
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.photo import Stored, adopt, under_centers
 from segcore.threads import frozen
-from seglab.runtime import cache, failures, queues, status
+from seglab.runtime import cache, compiler, failures, heap, queues, rehearsal, status
 from seglab.runtime.files import Upload, previews, store
 from seglab.runtime.visits import current_task
 
@@ -191,7 +192,10 @@ def fetch(file: str, prefix: str = "") -> Upload:
 
 def _decode(file: IO[bytes], key: str) -> segcore.Photo:
     with status.working("Reading the photo"):
-        make_room(segcore.memory_to_read(file))
+        if (need := segcore.memory_to_read(file)) > 4 * cache.LARGE_FROM and free_memory() < heap.AMPLE:
+            rehearsal.before_large_photos()
+            compiler.stop()
+        make_room(need)
         photo = segcore.read_photo(file)
         photo.stored = Stored()  # only a reference mask needs it
         preview = cache.find(f"preview {key}")
