@@ -28,11 +28,11 @@ IS_QUIET = """quiet => {
         '.stage:not(:has(.upper-canvas)), body[data-painting="true"], body[data-filling="true"], ' +
         '.st-key-inbox:not(:has(.banner))';
     const busy = '[data-busy="true"], [data-replacing="true"]';
-    const wasBlocked = performance.now() - window.lookedAt > 60; // by a script, which may have more to do
-    window.lookedAt = performance.now();
-    if (wasBlocked || !document.querySelector(app) || document.querySelector(`${loading}, ${busy}`))
-        window.busyAt = performance.now();
-    return performance.now() - (window.busyAt ??= performance.now()) > quiet;
+    if (!document.querySelector(app) || document.querySelector(`${loading}, ${busy}`))
+        [window.busyAt, window.quietFrames] = [performance.now(), 0];
+    // Frames count too, since time also passes while one script blocks the page and leaves more to do.
+    window.quietFrames = (window.quietFrames ?? 0) + 1;
+    return performance.now() - (window.busyAt ??= performance.now()) > quiet && quietFrames > 3;
 }"""
 
 Fractions = tuple[float, float]
@@ -135,7 +135,7 @@ class Visit:
 
     def settle(self, quiet_ms: int = 80) -> Visit:
         """Wait until the browser and the server have had nothing to do for a moment."""
-        self.app.evaluate("window.busyAt = performance.now()")
+        self.app.evaluate("[window.busyAt, window.quietFrames] = [performance.now(), 0]")
         self.app.wait_for_function(IS_QUIET, arg=quiet_ms)
         return self
 

@@ -75,12 +75,13 @@ def textbook_order(session: ChromaticitySession) -> list[str]:
 
 
 def _advice(parametric: Result[Parametric]) -> str:
+    gaussian = parametric.model.fitted  # which says why, if the patches give none
     if parametric.original.preview.table.is_gray:
         return (
             "This photo is gray, so there is no color to go by: every pixel has r = g = 1/3. "
             "K-means and the cut-out under Experiments can still use its brightness."
         )
-    if parametric.model.fitted.is_nearly_gray:
+    if gaussian.is_nearly_gray:
         return (
             "These patches are nearly gray. Chromaticity drops brightness, so white, gray and near-black all "
             "lie at r = g = 1/3 and cannot be told apart. The cut-out under Experiments also uses brightness."

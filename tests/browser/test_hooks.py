@@ -27,13 +27,13 @@ def test_pictures_are_sent_again_only_after_a_long_absence(visit):
     tab.page.on(
         "websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(len(frame)))
     )
-    tab.open(KMEANS)
+    tab.open(KMEANS).press("Experiments")
 
     def cost_of_returning_after(runs):
         for number in range(runs):
-            tab.press(("Cost", "What if")[number % 2] if number else "Experiments")
+            tab.press(("Cost", "What if")[number % 2])
         received.clear()
-        tab.press("Result")
+        tab.press("Both photos")
         return sum(received)
 
     assert cost_of_returning_after(1) * 3 < cost_of_returning_after(hooks.TRUSTED_RUNS + 1)

@@ -279,6 +279,8 @@ def test_the_browsers_tables_give_the_mask_and_share_at_every_step(method):
     listed = steps.steps_of(result.model, steps.position_of(result))
     thresholds = sorted(step.threshold for step in listed)
     ranks, shares = steps.ranks(result, thresholds, None), steps.shares(result, thresholds)
+    if steps.goes_by_chromaticity(result):
+        ranks = ranks[steps.places(result.original, None)]
     assert result.model.threshold in thresholds and len(thresholds) < 256
     for rank, threshold in enumerate(thresholds):
         mask = replace(result.model, threshold=threshold).mask(PHOTO)
