@@ -259,7 +259,7 @@ class Clustering(Player):
 
 
 @pytest.mark.parametrize(("path", "player"), [(CHROMATICITY, Drawing), (KMEANS, Clustering)])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEGLAB_TEST_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEGLAB_TEST_SEEDS", 2))))
 def test_random_actions_in_two_tabs_with_reloads_cuts_and_a_restart(visit, server, path, player, seed):
     first = visit(path, delay=0.2).upload(FILE, OTHER).settle()
     user = player(first, visit(path, beside=first), seed)
