@@ -116,8 +116,7 @@ def batch_settings(session: MeasureSession, file: File) -> str:
 
 
 def report_html(session: AnySession, file: File) -> str:
-    with queues.report_work.turn():
-        hand_in.write_report(EXERCISES[session.name], session, file)
+    hand_in.write_report(EXERCISES[session.name], session, file)
     return session.handed_in().original.file_name("report.html")
 
 
@@ -134,7 +133,7 @@ def figure_png(session: AnySession, file: File, figure: str) -> str:
 
 
 def figures_zip(session: AnySession, file: File) -> str:
-    with queues.report_work.turn(), zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for entry in outline.all_entries(EXERCISES[session.name], session):
             archive.writestr(_figure_name(entry), figures.png(entry.figure))
     return session.handed_in().original.file_name("figures.zip")

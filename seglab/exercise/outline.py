@@ -55,9 +55,14 @@ def _made(maker: Maker, session: AnySession) -> list[Figure]:
         page.alteration,
         marks,
     )
+
+    def make() -> list[Figure]:
+        with queues.report_work.turn():
+            return maker(session)
+
     try:
         with queues.work_on(cache.fingerprint(key)).turn():  # the page and a download may both ask
-            return cache.remember(("figures", key), lambda: maker(session))
+            return cache.remember(("figures", key), make)
     except InputError as error:
         return [Figure("", "", note=str(error))]
 

@@ -44,7 +44,7 @@ class Queue:
 
 
 # A thread may enter a queue from one that stands above it here, and never the other way round.
-report_work = Queue(3)  # a report holds its previews and pictures while it waits in the other queues
+report_work = Queue(4)  # a figure holds its previews and pictures while it waits in the other queues
 object_work = Queue(2)  # on a mask's runs
 pixel_work = Queue(1)  # on a full-size photo
 skin_work = Queue(1)  # the skin finder on a preview, which takes 15 MB however small that is
@@ -67,6 +67,6 @@ def color_work(colors: int, repeats: int) -> Queue:
 
 
 def work_on(key: bytes) -> Queue:
-    """For one result, so that a second thread finds it cached. It stands right under `report_work`."""
+    """For one result, so that a second thread finds it cached. It stands above `report_work`."""
     with _keys_lock:
         return _by_key.setdefault(key, Queue(1))
