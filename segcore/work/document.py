@@ -26,7 +26,16 @@ from segcore.work.settings import PAGES, Alteration, ChromaticitySettings, KMean
 Classifier = Classes | Model | Method
 # Far beyond what a hand draws, and small enough for a browser to store and for a server to share.
 MAX_PHOTOS, MAX_MARKS, MAX_POINTS, MAX_CORNERS, MAX_NOTES, MAX_PINS = 500, 2_000, 100_000, 100, 200_000, 40
-MAX_TITLE = 80
+MAX_TITLE, MAX_QUESTIONS = 80, 30
+
+
+@dataclass(frozen=True)
+class Question:
+    """One with the `id` of an exercise's own question gets that one's figures."""
+
+    id: str
+    title: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -43,10 +52,12 @@ class Pin:
     alteration: Alteration
     marks: dict[str, Marks]
     table: tuple[tuple[str, ...], ...] = ()  # numbers that need a file which work does not hold
+    view: dict[str, tuple[float, ...]] = field(default_factory=dict)  # such as the place of a shadow
 
     def __post_init__(self) -> None:
         checks.integer("shown", self.shown, 0, len(self.photos) - 1)
         checks.limit("cells in a pinned table", sum(map(len, self.table)), 1000)
+        checks.limit("numbers in a pinned view", sum(1 + len(each) for each in self.view.values()), 200)
         _check_marks(self.marks.values())
 
 
@@ -62,6 +73,7 @@ class Page[S: Settings]:
     models: dict[str, Model | Classes] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # the report's heading, and answers by question
     pins: tuple[Pin, ...] = ()
+    questions: tuple[Question, ...] | None = None  # None takes the exercise's own
 
     def __post_init__(self) -> None:
         names = [name for name, kind in PAGES.items() if isinstance(self.settings, kind)]
@@ -70,6 +82,8 @@ class Page[S: Settings]:
         checks.integer("shown", self.shown, 0, max(0, len(self.photos) - 1))
         written = [checks.instance("notes", self.notes, str), *self.texts, *self.texts.values()]
         written += [pin.caption for pin in self.pins]
+        written += [text for question in self.questions or () for text in vars(question).values()]
+        checks.limit("questions on a page", len(self.questions or ()), MAX_QUESTIONS)
         checks.limit("characters of text on a page", sum(map(len, written)), MAX_NOTES)
         checks.limit("pins on a page", len(self.pins), MAX_PINS)
         for settings in (self.settings, *(pin.settings for pin in self.pins)):

@@ -178,7 +178,15 @@ def _marks_4(marks: Plain, clustering: Plain, asked: Plain) -> None:
     ]
 
 
-_STEPS: list[Callable[[Plain], None]] = [_version_2, _version_3, _version_4]
+def _version_5(work: Plain) -> None:
+    """A teacher can set the questions, and a pin keeps how its view was set."""
+    for page in work["pages"].values():
+        page["questions"] = None
+        for pin in page["pins"]:
+            pin["view"] = {}
+
+
+_STEPS: list[Callable[[Plain], None]] = [_version_2, _version_3, _version_4, _version_5]
 VERSION = 1 + len(_STEPS)
 
 

@@ -171,3 +171,6 @@ def one_pixel(session: ChromaticitySession) -> None:
             triangle.gaussian(session.result(Parametric), segcore.rg(color[None])[0]),
             "The pixel in the rg triangle",
         )
+
+
+PINS = {"pixel": (pixel_figure, "methods"), "ladder": (ladder_figure, "thresholds")}

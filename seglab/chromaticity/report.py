@@ -107,9 +107,8 @@ EXERCISE = Exercise(
     },
     {
         "colors": (colors, "colors"),
-        "pixel": (how_it_works.pixel_figure, "methods"),
         "methods": (methods, "patches"),
-        "ladder": (how_it_works.ladder_figure, "thresholds"),
+        **how_it_works.PINS,
         "what if": (what_if.figure, "beyond"),
         "cut_out": (cut_out, "beyond"),
     },

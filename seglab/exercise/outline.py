@@ -46,22 +46,15 @@ class Entry:
 def _made(maker: Maker, session: AnySession) -> list[Figure]:
     page = session.page
     marks = [session.state.marks(digest) for digest in page.photos]
-    key = (
-        maker.__module__,
-        maker.__qualname__,
-        session.originals,
-        page.shown,
-        page.settings,
-        page.alteration,
-        marks,
-    )
+    inputs = session.originals, page.shown, page.settings, page.alteration, marks, session.state.own_tab.view
+    key = cache.fingerprint((maker.__module__, maker.__qualname__, inputs))
 
     def make() -> list[Figure]:
         with queues.report_work.turn():
             return maker(session)
 
     try:
-        with queues.work_on(cache.fingerprint(key)).turn():  # the page and a download may both ask
+        with queues.work_on(key).turn():  # the page and a download may both ask
             return cache.remember(("figures", key), make)
     except InputError as error:
         return [Figure("", "", note=str(error))]

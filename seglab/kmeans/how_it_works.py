@@ -197,3 +197,6 @@ def one_pixel(session: KMeansSession) -> None:
         place, labels = _pixel_labels(session, session.original)
         st.html(markup.tag("b", f"{place}, k = {k}"))
         layout.chart(_pixel_chart(labels[k], k), "The pixel's cluster in each run")
+
+
+PINS = {"solutions": (solutions_figure, "maps"), "pixel": (pixel_figure, "pixel")}

@@ -125,8 +125,7 @@ EXERCISE = Exercise(
     },
     {
         "maps": (shown_maps, "maps"),
-        "solutions": (how_it_works.solutions_figure, "maps"),
-        "pixel": (how_it_works.pixel_figure, "pixel"),
+        **how_it_works.PINS,
         "kmeans": (shown_mask, "skin"),
         "compare": (experiments.masks_figure, "skin"),
         "what if": (what_if.figure, "easy"),

@@ -22,14 +22,22 @@ def write(state: State, page: str, name: str, value: str) -> State:
 
 @action()
 def pin(
-    state: State, page: str, kind: str, table: tuple[tuple[str, ...], ...], id: str, method: str = ""
+    state: State,
+    page: str,
+    kind: str,
+    table: tuple[tuple[str, ...], ...],
+    id: str,
+    method: str = "",
+    views: tuple[str, ...] = (),
 ) -> State:
+    """`views` names those of the tab's lists of numbers that the figure depends on."""
     now = state.work.pages[checks.choice("page", page, ("chromaticity", "kmeans"))]
     marks = {
         digest: replace(state.marks(digest), class_patches=(), region=None, edits=()) for digest in now.photos
     }
     settings = replace(now.settings, method=method or now.settings.method)
-    new = Pin(id, kind, "", "", settings, now.photos, now.shown, now.alteration, marks, table)
+    view = {name: state.numbers(name) for name in views}
+    new = Pin(id, kind, "", "", settings, now.photos, now.shown, now.alteration, marks, table, view)
     return state.with_page(page, pins=(*now.pins, new)).with_tab(told="Pinned. Caption it under Hand in.")
 
 

@@ -75,11 +75,13 @@ class Session[S: Settings]:
     def at(self, pin: Pin) -> Session[S]:
         """The session as it was when this was pinned."""
         parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown", "alteration")}
-        return Session(self.with_page(**parts, pins=()).state.with_work(marks=pin.marks), self.name)
+        state = self.with_page(**parts, pins=()).state.with_work(marks=pin.marks)
+        return Session(state.with_tab(view=dict(pin.view)), self.name)
 
     def handed_in(self) -> Session[S]:
         """By Hand in's own choices, whatever was looked at last."""
-        session, settings = self.with_page(alteration=Alteration()), self.settings
+        unseen = replace(self, state=self.state.with_tab(view={}))
+        session, settings = unseen.with_page(alteration=Alteration()), self.settings
         if isinstance(settings, KMeansSettings):
             return session.with_settings(k=settings.hand_in_k).with_page(shown=settings.hand_in_photo)
         return session

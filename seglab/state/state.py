@@ -169,6 +169,12 @@ class State:
         value: Any = self.own_tab.view.get(name)
         return value if type(value) is type(default) else default
 
+    def numbers(self, name: str) -> tuple[float, ...]:
+        """A view that is one number or a list of them. It is empty until it has been set."""
+        value = self.own_tab.view.get(name)
+        values = value if isinstance(value, list | tuple) else [value]
+        return tuple(float(x) for x in values if isinstance(x, int | float) and abs(x) < 1e9)
+
     def original(self, digest: str) -> Original:
         name, held = self.work.names.get(digest, f"An unnamed photo ({digest[:4]})"), self.files.get(digest)
         own = Original(digest, name, held.id, held.digest) if held else Original(digest, name)

@@ -90,8 +90,10 @@ def download(label: str, page: str, what: str, *, style: str = "", **options: ob
     return button(label, act, kind="download", icon="download", style=style)
 
 
-def pin(page: str, kind: str, table: Sequence[Sequence[str]] = (), method: str = "") -> Markup:
-    act = {"do": "pin", "page": page, "kind": kind, "table": table, "method": method}
+def pin(
+    page: str, kind: str, table: Sequence[Sequence[str]] = (), method: str = "", views: Sequence[str] = ()
+) -> Markup:
+    act = {"do": "pin", "page": page, "kind": kind, "table": table, "method": method, "views": views}
     return button(
         "Pin", act, kind="download", icon="pin", help="Keep this result, as it is now, for your report"
     )

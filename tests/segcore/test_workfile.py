@@ -22,6 +22,7 @@ CHROMATICITY, KMEANS = (
 BOTH, BRUSHED = ((FIXTURES / f"work_v{version}.json").read_bytes() for version in (2, 3))
 ARCHIVE = (FIXTURES / "work_v4.seglab").read_bytes()
 DOCUMENT = zipfile.ZipFile(io.BytesIO(ARCHIVE)).read("work.json")
+LATEST = zipfile.ZipFile(FIXTURES / "work_v5.seglab").read("work.json")
 
 
 def test_version_1_chromaticity_opens_whole():
@@ -88,7 +89,7 @@ def test_version_3_opens_whole():
 
 
 @pytest.mark.parametrize(
-    "data", [CHROMATICITY, KMEANS, BRUSHED, DOCUMENT], ids=["chromaticity", "kmeans", "3", "4"]
+    "data", [CHROMATICITY, KMEANS, BRUSHED, DOCUMENT, LATEST], ids=["chromaticity", "kmeans", "3", "4", "5"]
 )
 class TestEveryVersion:
     def test_saving_again_changes_nothing(self, data):
@@ -129,6 +130,12 @@ def test_version_4_opens_whole_from_a_path_and_after_a_mac_has_packed_it_again()
         packed(members | {"__MACOSX/my work/._work.json": b"", "my work/photos/.DS_Store": b""})
     )
     assert save_work(again) == save_work(work)
+
+
+def test_version_5_has_questions_and_pinned_views_and_version_4_has_none():
+    new, old = (open_work(FIXTURES / f"work_v{version}.seglab").pages["kmeans"] for version in (5, 4))
+    assert [question.title for question in new.questions] == ["Maps", "Mine"] and old.questions is None
+    assert (new.pins[0].view, old.pins[0].view) == ({"run": (3,)}, {})
 
 
 def test_what_if_settings_that_an_earlier_report_showed_become_a_pin():
