@@ -25,10 +25,12 @@ LOG10_E = math.log10(math.e)
 
 
 def rg(colors: np.ndarray) -> np.ndarray:
-    """(r, g) of uint8 (n, 3) colors, as (n, 2). Black gives NaN."""
-    channels = checks.colors("colors", colors).T.astype(np.float64, order="C")
+    """(r, g) of uint8 colors: (h, w, 3) gives (h, w, 2), and (n, 3) gives (n, 2). Black gives NaN."""
+    if not isinstance(colors, np.ndarray) or colors.dtype != np.uint8 or colors.shape[-1:] != (3,):
+        raise InputError(f"colors must be a uint8 array of shape (..., 3), got {checks.describe(colors)}.")
+    channels = np.moveaxis(colors, -1, 0).astype(np.float64, order="C")
     with np.errstate(invalid="ignore"):
-        return (channels[:2] / channels.sum(axis=0)).T
+        return np.moveaxis(channels[:2] / channels.sum(axis=0), 0, -1)
 
 
 @dataclass(frozen=True, eq=False)

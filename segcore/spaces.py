@@ -44,7 +44,7 @@ def lab_to_rgb(lab: np.ndarray) -> np.ndarray:
 
 
 def into_space(colors: np.ndarray, space: str) -> np.ndarray:
-    """uint8 sRGB (n, 3) as whole-number points of a clustering space, uint8 (n, 3)."""
+    """sRGB (..., 3) as points of a clustering space. Those of "lab" are rounded to uint8."""
     if space == "rgb":
         return colors
     return np.rint(rgb_to_lab(colors) * _LAB_SCALE + _LAB_OFFSET).astype(np.uint8)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segcore import checks
 from segcore.checks import InputError
@@ -13,7 +14,7 @@ from segcore.colors import ColorTable, count_colors
 from segcore.kmeans import alignment, lloyd
 from segcore.kmeans.boxes import pack_boxes
 from segcore.kmeans.solutions import Solutions
-from segcore.kmeans.starts import pick_starts
+from segcore.kmeans.starts import own_starts, pick_starts
 from segcore.photo import Photo
 from segcore.spaces import SPACES, into_space, out_of_space
 from segcore.threads import Progress, frozen, in_threads, slices
@@ -27,7 +28,7 @@ COLORS_PER_TASK = 600_000  # a task takes milliseconds, so that progress shows a
 class Runs:
     """What the runs reached, without the photo."""
 
-    starts: np.ndarray  # (runs, k, 3), in the order picked
+    starts: np.ndarray  # (runs, k, 3) points of the space, in the order picked
     iterations: np.ndarray  # (runs,) assignment steps, with the last one that changed nothing
     solutions: Solutions
     solution_of_run: np.ndarray  # (runs,) indices into `solutions`
@@ -104,17 +105,19 @@ def repetitive_kmeans(
     runs: int = 100,
     seed: int = 0,
     *,
+    starts: ArrayLike | None = None,
     space: str = "rgb",
     align: str = "sort",
     progress: Progress | None = None,
 ) -> Clusters:
     """Cluster every visible pixel `runs` times from random starts.
 
+    `starts`, (runs, k, 3) sRGB centroids of one's own, takes the place of `runs` and `seed`.
     `space="lab"` clusters in CIELAB with lightness weighted down, and `align="match"` numbers the
     clusters by optimal matching. The defaults are the assignment's.
     """
     table = checks.instance("photo", photo, Photo).table
-    found = cluster_colors(table, k, runs, seed, space=space, align=align, progress=progress)
+    found = cluster_colors(table, k, runs, seed, starts=starts, space=space, align=align, progress=progress)
     return Clusters(**vars(found), photo=photo)
 
 
@@ -124,12 +127,13 @@ def cluster_colors(
     runs: int = 100,
     seed: int = 0,
     *,
+    starts: ArrayLike | None = None,
     space: str = "rgb",
     align: str = "sort",
     progress: Progress | None = None,
 ) -> Runs:
     """`repetitive_kmeans` for a caller that keeps only the color table."""
-    return Clustering(k, runs, seed, space, align).run(table, progress)
+    return Clustering(k, runs, seed, space, align).run(table, progress, starts)
 
 
 @dataclass(frozen=True)
@@ -149,7 +153,9 @@ class Clustering:
         checks.choice("space", self.space, SPACES)
         checks.choice("align", self.align, alignment.ALIGNMENTS)
 
-    def run(self, table: ColorTable, progress: Progress | None = None) -> Runs:
+    def run(
+        self, table: ColorTable, progress: Progress | None = None, starts: ArrayLike | None = None
+    ) -> Runs:
         began, k = time.perf_counter(), int(self.k)
         table = _in_space(checks.instance("table", table, ColorTable), self.space)
         if len(table) < k:
@@ -158,7 +164,11 @@ class Clustering:
                 f"{' once shading is discounted' if self.space == 'lab' else ''}, too few for k = {k}. "
                 "Choose a smaller k or another photo."
             )
-        starts = pick_starts(table, k, int(self.runs), int(self.seed))
+        if starts is None:
+            starts = pick_starts(table, k, int(self.runs), int(self.seed))
+        else:
+            starts = own_starts(starts, k, self.space)
+            checks.integer("The number of runs in starts", len(starts), 1, MAX_RUNS)
         centroids, sums, iterations, squares = _converge(table, starts, progress)
         solutions, solution_of_run, sizes = _distinct(centroids, sums[..., 3], self.space, self.align)
         explained = ((solutions.centroids**2).sum(axis=2) * sizes).sum(axis=1)

@@ -1,8 +1,14 @@
 """Step 1: pick each run's first centroids."""
 
-import numpy as np
+from contextlib import suppress
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segcore import checks
+from segcore.checks import InputError
 from segcore.colors import ColorTable
+from segcore.spaces import into_space
 
 
 def pick_starts(table: ColorTable, k: int, runs: int, seed: int) -> np.ndarray:
@@ -19,3 +25,14 @@ def pick_starts(table: ColorTable, k: int, runs: int, seed: int) -> np.ndarray:
             pixel += size * (pixel >= ends[color] - size)
         picked[:, turn] = np.searchsorted(ends, pixel, side="right")
     return table.colors[picked].astype(np.float64)
+
+
+def own_starts(starts: ArrayLike, k: int, space: str) -> np.ndarray:
+    """A caller's sRGB centroids, checked and copied, as float64 (runs, k, 3) points of `space`."""
+    with suppress(ValueError):  # rows of unequal lengths
+        starts = np.asarray(starts)
+    if not isinstance(starts, np.ndarray) or starts.dtype.kind not in "uif" or starts.shape[1:] != (k, 3):
+        raise InputError(f"starts must be numbers of shape (runs, {k}, 3), got {checks.describe(starts)}.")
+    for level in (starts.min(initial=0), starts.max(initial=0)):
+        checks.number("Each level in starts", level, 0, 255)
+    return into_space(starts.astype(np.float64), space).astype(np.float64, order="C")

@@ -123,3 +123,10 @@ def test_grayness_is_recognized():
     assert fit_gaussian(photo, first(1, photo)).is_nearly_gray
     assert not fit_gaussian(photo, first(2, photo)).is_nearly_gray
     assert row((5, 5, 5), (90, 91, 90)).table.is_gray and not photo.table.is_gray
+
+
+def test_rg_keeps_the_shape_of_a_picture():
+    pixels = np.array([[(200, 100, 50), (0, 0, 0), (9, 9, 0)]], np.uint8)
+    expected = np.array([[(4 / 7, 2 / 7), (np.nan, np.nan), (0.5, 0.5)]])
+    for part in (np.s_[:], 0, (0, 0)):
+        np.testing.assert_array_equal(segcore.rg(pixels[part]), expected[part], strict=True)

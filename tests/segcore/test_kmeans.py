@@ -22,8 +22,8 @@ def converge(table, starts):
     return centroids[0], sums[0, :, 3].tolist(), steps[0]
 
 
-def assert_plain(pixels, k, runs, seed=0):
-    clusters = repetitive_kmeans(Photo.from_array(pixels), k, runs, seed)
+def assert_plain(pixels, k, runs, seed=0, starts=None):
+    clusters = repetitive_kmeans(Photo.from_array(pixels), k, runs, seed, starts=starts)
     counts = np.zeros((k, *pixels.shape[:2]), int)
     for run, starts in enumerate(clusters.starts):
         labels, centroids, steps = plain.lloyd(pixels, starts)
@@ -71,10 +71,39 @@ def test_generated_images_agree_with_plain_lloyd(pixels, k, seed):
     assert_plain(pixels, min(k, colors), 25, seed)
 
 
+@given(plain.images(), strategies.integers(2, 6), strategies.integers(0, 99))
+def test_own_starts_with_twins_and_fractions_agree_with_plain_lloyd(pixels, k, seed):
+    k = min(k, len(np.unique(pixels.reshape(-1, 3), axis=0)))
+    assume(k > 1)
+    rng = np.random.default_rng(seed)
+    few = np.vstack([rng.choice(pixels.reshape(-1, 3), 3), rng.uniform(0, 255, (2, 3))])
+    assert_plain(pixels, k, 25, starts=rng.choice(few, (25, k)))
+
+
+def test_twin_starts_by_hand():
+    # The first twin takes all and moves to 6, which leaves {0, 2} to the second.
+    starts = np.zeros((1, 2, 3))
+    clusters = repetitive_kmeans(reds(0, 2, 10, 12), 2, starts=starts)
+    path = [step.centroids[0, :, 0].tolist() for step in clusters.replay(clusters.photo.table, 0)]
+    assert (clusters.runs, path) == (1, [[0, 0], [0, 6], [1, 11]])
+    assert starts.flags.writeable and not starts.any()
+
+
+def test_own_starts_in_lab_are_srgb_and_replay():
+    pixels = plain.scene()[0]
+    table, starts = Photo.from_array(pixels).table, pixels[::40, ::50][:2, :3]
+    runs = segcore.cluster_colors(table, 3, starts=starts.tolist(), space="lab")
+    _, centroids, steps = plain.lloyd(into_space(pixels.reshape(-1, 3), "lab"), into_space(starts[1], "lab"))
+    path = runs.replay(table, 1)
+    assert (sorted(path[-1].centroids[0].tolist()), len(path)) == (sorted(centroids.tolist()), steps)
+    assert (path[-1].centroids[0] == runs.centroids[1]).all()
+
+
 @pytest.mark.parametrize("k", [2, 3, 5, 12])
 def test_many_boxes_agree_with_plain_lloyd(k):
     noise = np.random.default_rng(k).integers(0, 256, (60, 160, 3), np.uint8)
     assert_plain(np.vstack([plain.scene(40)[0], noise]), k, 12 if k < 12 else 2)
+    assert_plain(noise, k, 2, starts=noise[:2, np.arange(k) // 2])
 
 
 def test_a_full_memo_changes_nothing():
