@@ -16,7 +16,7 @@ from segcore.kmeans.boxes import pack_boxes
 from segcore.kmeans.solutions import Solutions
 from segcore.kmeans.starts import own_starts, pick_starts
 from segcore.photo import Photo
-from segcore.spaces import SPACES, into_space, out_of_space
+from segcore.spaces import SPACES, out_of_space, table_in_space
 from segcore.threads import Progress, frozen, in_threads, slices
 
 MAX_RUNS = 1000
@@ -29,6 +29,7 @@ class Runs:
     """What the runs reached, without the photo."""
 
     starts: np.ndarray  # (runs, k, 3) points of the space, in the order picked
+    ends: np.ndarray  # (runs, k, 3): where each of those came to rest
     iterations: np.ndarray  # (runs,) assignment steps, with the last one that changed nothing
     solutions: Solutions
     solution_of_run: np.ndarray  # (runs,) indices into `solutions`
@@ -157,7 +158,7 @@ class Clustering:
         self, table: ColorTable, progress: Progress | None = None, starts: ArrayLike | None = None
     ) -> Runs:
         began, k = time.perf_counter(), int(self.k)
-        table = _in_space(checks.instance("table", table, ColorTable), self.space)
+        table = table_in_space(checks.instance("table", table, ColorTable), self.space)
         if len(table) < k:
             raise InputError(
                 f"This photo has only {len(table)} distinct color{'' if len(table) == 1 else 's'}"
@@ -174,7 +175,16 @@ class Clustering:
         explained = ((solutions.centroids**2).sum(axis=2) * sizes).sum(axis=1)
         errors = np.maximum(squares - explained, 0) / sizes[0].sum()
         seconds = time.perf_counter() - began
-        return Runs(frozen(starts), frozen(iterations), solutions, solution_of_run, sizes, errors, seconds)
+        return Runs(
+            frozen(starts),
+            frozen(centroids),
+            frozen(iterations),
+            solutions,
+            solution_of_run,
+            sizes,
+            errors,
+            seconds,
+        )
 
 
 def _in_space(table: ColorTable, space: str) -> ColorTable:
