@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from segcore.colors import ColorTable, count_colors
+
 # IEC 61966-2-1: linear sRGB to XYZ. Each row is divided by the D65 white, so that white is (1, 1, 1).
 _TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _TO_XYZ /= _TO_XYZ.sum(axis=1, keepdims=True)
@@ -48,6 +50,12 @@ def into_space(colors: np.ndarray, space: str) -> np.ndarray:
     if space == "rgb":
         return colors
     return np.rint(rgb_to_lab(colors) * _LAB_SCALE + _LAB_OFFSET).astype(np.uint8)
+
+
+def table_in_space(table: ColorTable, space: str) -> ColorTable:
+    if space == "rgb":
+        return table
+    return count_colors(table.map(lambda colors: into_space(colors, space).T).T, table.counts)
 
 
 def out_of_space(points: np.ndarray, space: str) -> np.ndarray:

@@ -30,7 +30,7 @@ LAYERS = [
     "segcore.classes",
     "segcore.chromaticity segcore.kmeans segcore.objects",
     "segcore.networks",
-    "segcore.patches segcore.spaces segcore.runlengths",
+    "segcore.patches segcore.spaces segcore.runlengths segcore.overlay segcore.shading",
     "segcore.photo",
     "segcore.colors",
     "segcore.threads",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from segcore import checks
 from segcore.checks import InputError
-from segcore.colors import ColorTable, count_colors
+from segcore.colors import ColorTable
 from segcore.kmeans import alignment, lloyd
 from segcore.kmeans.boxes import pack_boxes
 from segcore.kmeans.solutions import Solutions
@@ -63,13 +63,9 @@ class Runs:
         """One run again on the table that it clustered: the centroids that each of its steps assigned to."""
         run = checks.integer("run", run, 0, self.runs - 1)
         space = self.solutions.space
-        boxes, _ = pack_boxes(_in_space(checks.instance("table", table, ColorTable), space))
-        centroids, sums = self.starts[run].copy(), np.zeros((self.k, 4), np.int64)
-        path = [centroids.copy()]
-        while lloyd.step(boxes, centroids, sums):
-            path.append(centroids.copy())
+        path = Trace.of(checks.instance("table", table, ColorTable), self.starts[run], space).steps.centroids
         order = np.empty(self.k, np.intp)
-        order[alignment.sort_by_red(self.centroids[run])] = alignment.sort_by_red(centroids)
+        order[alignment.sort_by_red(self.centroids[run])] = alignment.sort_by_red(self.ends[run])
         return [Solutions(space, c[None, order], np.argsort(order)[None], np.ones(1, int)) for c in path]
 
 
@@ -185,12 +181,6 @@ class Clustering:
             errors,
             seconds,
         )
-
-
-def _in_space(table: ColorTable, space: str) -> ColorTable:
-    if space == "rgb":
-        return table
-    return count_colors(table.map(lambda colors: into_space(colors, space).T).T, table.counts)
 
 
 def _converge(

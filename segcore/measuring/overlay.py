@@ -9,13 +9,13 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from segcore.classes.labelling import LEFT_OUT
 from segcore.measuring.measurement import CLASS_COLORS, Measurement
 from segcore.measuring.settings import Point
+from segcore.overlay import veil
 from segcore.photo import Photo, under_centers
 
 NUMBERED_WIDTH, MOST_NUMBERED = 24, 150  # in the picture's pixels: a number would bury a narrower object
 RULER_COLOR, UNCOUNTED_COLOR = "#00e5ff", "#ff7a1a"
 
 _COLORS = np.array([(*ImageColor.getrgb(color), 255) for color in CLASS_COLORS], np.uint8)
-_VEIL = 8, 14, 34, 170
 
 
 def overlay(
@@ -33,7 +33,7 @@ def overlay(
     if result:
         grid = [start + under_centers(n, size) for start, size, n in zip(corner, extent, shape, strict=True)]
         classes = result.labels.at(*grid)
-        rgba[classes == LEFT_OUT] = _VEIL
+        np.copyto(rgba, veil(rgba.shape), where=classes[..., None] == LEFT_OUT)
         classes = shapes = classes % LEFT_OUT
         numbers = result.numbers.at(*grid) if of_objects and result.numbers else None
         if numbers is not None and result.objects:  # other classes, such as a card, keep their outlines
