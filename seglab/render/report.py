@@ -27,6 +27,6 @@ def write(file: IO[bytes], title: str, parts: Iterable[Markup]) -> None:
 
 def formulas(meanings: Mapping[str, str]) -> Markup:
     return markup.join(
-        markup.tag("div", markup.tag("span", meaning), prose.math(latex, block=True), kind="formula")
+        markup.tag("div", markup.tag("span", meaning), prose.math(latex, block=True) or latex, kind="formula")
         for meaning, latex in meanings.items()
     )

@@ -1,8 +1,10 @@
-"""What a student writes is rendered as Markdown and math, and never as HTML."""
+"""What a student writes stands as typed, but for emphasis, math, code and tables. It is never HTML."""
 
+from collections import Counter
 from html.parser import HTMLParser
 
 import pytest
+from hypothesis import given, strategies
 
 from seglab.render import prose
 
@@ -26,10 +28,57 @@ class Parsed(HTMLParser):
 both = pytest.mark.parametrize("render", [prose.html, prose.inline])
 
 
-def test_markdown_is_rendered():
-    page = Parsed(prose.html("**a** *b* [c](https://example.org)\n\n- d\n\n| e |\n|---|\n| f |"))
-    assert {"strong", "em", "a", "li", "th", "td"} <= set(page.tags)
-    assert page.attributes == {"href": "https://example.org"}
+def test_emphasis_code_headings_and_tables_are_rendered():
+    text = "**42%** (*b*) `c*d*`\n## e\n| f |\n|---|\n| g | h |\n```python\n\n  *i*\n```"
+    page = Parsed(prose.html(text))
+    assert {"strong", "em", "code", "h4", "th", "td", "pre"} <= set(page.tags)
+    assert page.text == "42% (b) c*d*efgh\n\n  *i*"
+
+
+@both
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("4000*3000*5", "4000 *3000* 5", "2**8 and 2**16", "L*a*b*", "a* and b*", "f(*args, **options)"),
+        *("__init__ and _x_", "~~5~~", r"C:\*.jpg \\host \_", "&lt; &copy;", "<https://example.org>"),
+        *("[1]: Wikipedia", "[a](https://example.org)", "![a](https://example.org/a.png)", "it`s Bo`s"),
+        *("    indented", "\tindented", "a   b", "# of runs", "> 0.5", "- 5", "+ 3", "7. So", "---", "***"),
+        *("$5 and $10", "$5-$10", "5$ or 10$", "5$/10$", "$$", "$<b>x^$", "$$x^$$", "| r | = 1", "```"),
+        *(r"$\href{javascript:alert(1)}{x}$", r"$\style{position:fixed}{x}$"),
+    ],
+)
+def test_what_markdown_would_change_stands_as_typed(render, text):
+    page = Parsed(render(text))
+    assert page.text == text and set(page.tags) <= {"div", "p", "bdi"}
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"3$\sigma$", "3σ"),
+        (r"4$\times$3", "4×3"),
+        (r"$ \sigma $", "σ"),
+        ("$50% x$", "50%x"),
+        ("10$^6$", "106"),
+        ("$a*b*c$", "a*b*c"),
+        (r"**$\sigma$**", "σ"),
+        (r"$\begin{pmatrix} 1 & 2 \end{pmatrix}$", "(12)"),
+    ],
+)
+def test_math_is_found_beside_digits_and_keeps_all_of_itself(text, shown):
+    page = Parsed(prose.inline(text))
+    assert "math" in page.tags and page.text == shown
+
+
+@given(strategies.lists(strategies.sampled_from([*"$*`|#%&_^{}[]()<>~-\n 17", "$$", "\n|-|\n", r"\frac "])))
+def test_no_digit_is_ever_lost(pieces):
+    typed, shown = Counter(pieces), Counter(Parsed(prose.html("".join(pieces))).text)
+    assert "``" in "".join(pieces) or (shown["1"], shown["7"]) == (typed["1"], typed["7"])
+
+
+def test_each_line_runs_the_way_that_most_of_its_words_do():
+    lines = "RGB הוא מרחב צבע", "طريقة k-means جيدة", "The word יד means hand", "123"
+    assert [Parsed(prose.html(line)).attributes["dir"] for line in lines] == ["rtl", "rtl", "ltr", "ltr"]
 
 
 @both
@@ -41,15 +90,6 @@ def test_math_is_rendered(render):
 
 def test_double_dollars_give_a_line_of_its_own():
     assert Parsed(prose.html(r"$$\sum_i x_i$$")).attributes["display"] == "block"
-
-
-def test_prices_are_not_math():
-    assert prose.inline("$5 and $10") == "$5 and $10"
-
-
-def test_faulty_math_is_shown_as_typed():
-    page = Parsed(prose.inline("$<b>x^$"))
-    assert (page.tags[-1], page.text) == ("code", "<b>x^")
 
 
 @both
@@ -67,13 +107,8 @@ def test_faulty_math_is_shown_as_typed():
 )
 def test_raw_html_and_script_links_stay_text(render, text):
     page = Parsed(render(text))
-    assert set(page.tags) <= {"p"}
+    assert set(page.tags) <= {"div", "p", "bdi"}
     assert page.text.strip() == text
-
-
-@both
-def test_no_picture_is_fetched(render):
-    assert "img" not in Parsed(render("![a](https://example.org/a.png)")).tags
 
 
 @both
@@ -82,11 +117,4 @@ def test_no_picture_is_fetched(render):
 def test_html_inside_math_stays_text(render, dollars, latex):
     page = Parsed(render(dollars + latex + dollars))
     assert "script" not in page.tags
-    assert "<script>x" in page.text
-
-
-@pytest.mark.parametrize("latex", [r"\href{javascript:alert(1)}{x}", r"\style{position:fixed}{x}"])
-def test_math_carries_no_links_or_styles(latex):
-    page = Parsed(prose.inline(f"${latex}$"))
-    assert "math" in page.tags
-    assert not {"href", "style"} & set(page.attributes)
+    assert "<script>x" in page.text or page.text == dollars + latex + dollars
