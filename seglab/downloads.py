@@ -124,10 +124,15 @@ def _figure_name(entry: outline.Entry) -> str:
     return f"figure_{entry.number:02}_{entry.figure.name}.png"
 
 
+def _png(entry: outline.Entry) -> bytes:
+    with queues.report_work.turn():
+        return figures.png(entry.figure)
+
+
 def figure_png(session: AnySession, file: File, figure: str) -> str:
     for entry in outline.all_entries(EXERCISES[session.name], session):
         if entry.id == figure:
-            file.write(figures.png(entry.figure))
+            file.write(_png(entry))
             return session.handed_in().original.file_name(_figure_name(entry))
     raise segcore.InputError("That figure is no longer in the report.")
 
@@ -135,7 +140,7 @@ def figure_png(session: AnySession, file: File, figure: str) -> str:
 def figures_zip(session: AnySession, file: File) -> str:
     with zipfile.ZipFile(file, "w") as archive:
         for entry in outline.all_entries(EXERCISES[session.name], session):
-            archive.writestr(_figure_name(entry), figures.png(entry.figure))
+            archive.writestr(_figure_name(entry), _png(entry))
     return session.handed_in().original.file_name("figures.zip")
 
 

@@ -13,7 +13,7 @@ from seglab.render import markup, pictures, plots, prose
 
 Table = tuple[tuple[str, ...], ...]  # the header comes first
 WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
-LETTERS = 120  # in a line of the PNG
+LETTERS = 116  # in a line of the PNG
 TEXT_MM, LINE_MM = 180, 5.5  # on paper
 TALLEST_MM, NARROWEST_MM = 76, 56  # of a picture
 HALF_PAGE_MM = 92  # what two figures on a Letter page each have left for their pictures
@@ -86,7 +86,7 @@ def png(figure: Figure) -> bytes:
     bottom = top + math.ceil(len(images) / figure.columns) * step
     note = textwrap.wrap(figure.note, LETTERS)
     canvas = plots.Canvas(WIDTH, bottom + LINE * (bool(figure.scale) + len(figure.table) + len(note)) + GAP)
-    canvas.text((GAP, GAP + LINE / 2), figure.title, "lm", WIDTH - 2 * GAP)
+    canvas.text((GAP, GAP + LINE / 2), figure.title, "l", WIDTH - 2 * GAP)
     for index, (image, picture) in enumerate(zip(images, figure.pictures, strict=True)):
         row, column = divmod(index, figure.columns)
         factor, middle = (
@@ -95,20 +95,20 @@ def png(figure: Figure) -> bytes:
         )
         size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
         canvas.picture(image.resize(size), (middle - size[0] // 2, top + row * step))
-        canvas.text((middle, top + row * step + size[1] + LINE / 2), picture.label, "mm", cell)
+        canvas.text((middle, top + row * step + size[1] + LINE / 2), picture.label, "m", cell)
     if figure.scale:
         ramp = pictures.heat(np.arange(255)[None], 254, np.ones((1, 255), bool))
-        canvas.text((WIDTH / 2 - 210, bottom + LINE / 2), f"{figure.scale[0]}:  0", "rm")
+        canvas.text((WIDTH / 2 - 210, bottom + LINE / 2), f"{figure.scale[0]}:  0", "r")
         canvas.picture(
             Image.open(io.BytesIO(ramp)).resize((400, LINE // 2)), (WIDTH // 2 - 200, bottom + LINE // 4)
         )
-        canvas.text((WIDTH / 2 + 210, bottom + LINE / 2), figure.scale[1], "lm")
+        canvas.text((WIDTH / 2 + 210, bottom + LINE / 2), figure.scale[1], "l")
         bottom += LINE
     for row, cells in enumerate(figure.table):
         y, width = bottom + row * LINE, (WIDTH - 2 * GAP) / max(1, len(cells))
         for column, text in enumerate(cells):
-            canvas.text((GAP + (column + 0.5) * width, y + LINE / 2), text, "mm", width - 8)
+            canvas.text((GAP + (column + 0.5) * width, y + LINE / 2), text, "m", width - 8)
         canvas.draw.line((GAP, y + LINE, WIDTH - GAP, y + LINE), "#bbb")
     for row, text in enumerate(note, len(figure.table)):
-        canvas.text((GAP, bottom + (row + 0.5) * LINE), text, "lm", WIDTH - 2 * GAP)
+        canvas.text((GAP, bottom + (row + 0.5) * LINE), text, "l", WIDTH - 2 * GAP)
     return canvas.png()

@@ -1,33 +1,16 @@
 """The report's two charts, as pictures: a browser would draw them otherwise, and the server has none."""
 
 import io
-import re
-import unicodedata
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
 from segcore.io.export import CLUSTER_COLORS
+from seglab.render import lettering
 
-BIN_COLORS, CONTOUR = ("#ffffff", "#14145a"), "#0050ff"
-FONT_SIZE = 26
-# Pillow's own font has little more than ASCII.
-_SPELLED = {
-    "σ": "sigma",
-    "×": "x",
-    "·": "|",
-    "²": "^2",
-    "−": "-",
-    "≤": "<=",
-    "√": "sqrt",
-    "π": " pi",
-    "µ": "u",
-}
-_SPELLED |= {"⌊": "floor(", "⌋": ")", "½": "1/2"}
-
-_font = cache(ImageFont.load_default)
+# Grays are nowhere in the triangle, and a white bin would look like a hole in it.
+BIN_COLORS, CONTOUR = ("#8a8a96", "#000000"), "#0050ff"
 
 
 class Canvas:
@@ -36,12 +19,10 @@ class Canvas:
         self.draw = ImageDraw.Draw(self.image)
 
     def text(self, at: tuple[float, float], text: object, anchor: str, room: float = np.inf) -> None:
-        """In smaller letters, if it needs more than `room`."""
-        spelled = unicodedata.normalize("NFKD", str(text).translate(str.maketrans(_SPELLED)))
-        spelled = re.sub(r"[^\W\0-\x7f]+", "...", spelled)  # letters of other scripts
-        plain = " ".join(spelled.encode("ascii", "ignore").decode().split())
-        size = min(FONT_SIZE, max(8, FONT_SIZE * room / max(1, _font(FONT_SIZE).getlength(plain))))
-        self.draw.text(at, plain, "#1a1a1a", _font(int(size)), anchor)
+        """`anchor` says whether `at` is its left, middle or right. It shrinks to fit the `room`."""
+        ink = lettering.line(str(text), room)
+        left = at[0] - ink.width * "lmr".index(anchor[0]) / 2
+        self.image.paste("#1a1a1a", (round(left), round(at[1] - ink.height / 2)), ink)
 
     def picture(self, image: Image.Image, corner: tuple[int, int]) -> None:
         self.image.paste(image, corner)
@@ -60,9 +41,12 @@ def true_colors(side: int) -> np.ndarray:
     return np.dstack([rgb, 255 * (shares[..., 2] >= 0)]).astype(np.uint8)
 
 
-def rg_histogram(counts: np.ndarray, contour: np.ndarray) -> bytes:
-    """`counts[r_bin, g_bin]` over the true colors, and a line through (n, 2) points."""
-    side, left, top = 600, 90, 20
+def rg_histogram(counts: np.ndarray, contour: np.ndarray, most: int = 0) -> bytes:
+    """`counts[r_bin, g_bin]` over the true colors, and a line through (n, 2) points.
+
+    `most` is the top of a scale that it shares with another.
+    """
+    side, left, top, most = 600, 90, 20, max(most, counts.max())
     plot = Image.new("RGBA", (side, side), "white")
     plot.alpha_composite(Image.fromarray(true_colors(side)))
     draw, half, (pale, dark) = (
@@ -71,27 +55,27 @@ def rg_histogram(counts: np.ndarray, contour: np.ndarray) -> bytes:
         np.array([*map(ImageColor.getrgb, BIN_COLORS)]),
     )
     for r, g in np.argwhere(counts):
-        x, y, share = 2 * half * r, 1 - 2 * half * g, counts[r, g] / counts.max()
+        x, y, share = 2 * half * r, 1 - 2 * half * g, counts[r, g] / most
         color = tuple((pale + share * (dark - pale)).astype(int))
         draw.rectangle(
             [side * at for at in (x - half, y - half, x + half, y + half)],
             color,
-            "#555" if len(counts) < 80 else None,
+            "black" if len(counts) < 80 else None,
         )
     draw.line([(side * r, side * (1 - g)) for r, g in contour], CONTOUR, 4, "curve")
 
     canvas = Canvas(side + left + 30, side + top + 90)
     canvas.picture(plot, (left, top))
     for tick in np.linspace(0, 1, 6):
-        canvas.text((left + side * tick, top + side + 22), f"{tick:.1f}", "mm")
-        canvas.text((left - 10, top + side * (1 - tick)), f"{tick:.1f}", "rm")
-    canvas.text((left + side / 2, top + side + 62), "r", "mm")
-    canvas.text((16, top + side / 2), "g", "mm")
+        canvas.text((left + side * tick, top + side + 22), f"{tick:.1f}", "m")
+        canvas.text((left - 10, top + side * (1 - tick)), f"{tick:.1f}", "r")
+    canvas.text((left + side / 2, top + side + 62), "r", "m")
+    canvas.text((16, top + side / 2), "g", "m")
     ramp = Image.fromarray(np.linspace(pale, dark, 200).astype(np.uint8)[None]).resize((200, 20))
     canvas.picture(ramp, (left + side - 230, top + 60))
-    canvas.text((left + side - 130, top + 36), "Patch pixels", "mm")
-    canvas.text((left + side - 230, top + 100), "0", "lm")
-    canvas.text((left + side - 30, top + 100), f"{counts.max():,}", "rm")
+    canvas.text((left + side - 130, top + 36), "Patch pixels", "m")
+    canvas.text((left + side - 230, top + 100), "1", "l")
+    canvas.text((left + side - 30, top + 100), f"{most:,}", "r")
     return canvas.png()
 
 
@@ -100,24 +84,24 @@ def pixel_runs(labels: Mapping[int, np.ndarray]) -> bytes:
     left, width, bar, row = 170, 1060, 240, 32
     canvas, top = Canvas(1600, sum(k * row + 26 for k in labels) + 80), 10
     for k, clusters in labels.items():
-        canvas.text((10, top + k * row / 2), f"k = {k}", "lm")
+        canvas.text((10, top + k * row / 2), f"k = {k}", "l")
         for cluster, count in enumerate(np.bincount(clusters, minlength=k)):
             y, color = top + (k - cluster - 0.5) * row, CLUSTER_COLORS[cluster]
-            canvas.text((left - 20, y), cluster + 1, "rm")
+            canvas.text((left - 20, y), cluster + 1, "r")
             canvas.draw.line((left, y, left + width, y), "#ddd", 2)
             for run in np.flatnonzero(clusters == cluster):
                 canvas.draw.circle((left + width * run / max(1, len(clusters) - 1), y), 6, color, "#333")
             end = left + width + 50 + bar * count / len(clusters)
             canvas.draw.rectangle((left + width + 50, y - 10, end, y + 10), color)
-            canvas.text((end + 10, y), count, "lm")
+            canvas.text((end + 10, y), count, "l")
         top += k * row + 26
     runs = len(next(iter(labels.values())))
     for run in np.unique(np.linspace(1, runs, 5).round()):
-        canvas.text((left + width * (run - 1) / max(1, runs - 1), top), int(run), "mm")
+        canvas.text((left + width * (run - 1) / max(1, runs - 1), top), int(run), "m")
     for x, name in (
         (left - 60, "Cluster"),
         (left + width / 2, "Run"),
         (left + width + 50 + bar / 2, "Frequency"),
     ):
-        canvas.text((x, top + 42), name, "mm")
+        canvas.text((x, top + 42), name, "m")
     return canvas.png()
