@@ -13,6 +13,7 @@ from segcore.checks import InputError
 from segcore.colors import ColorTable
 from segcore.kmeans import alignment, lloyd
 from segcore.kmeans.boxes import pack_boxes
+from segcore.kmeans.explaining import Trace
 from segcore.kmeans.solutions import Solutions
 from segcore.kmeans.starts import own_starts, pick_starts
 from segcore.photo import Photo
