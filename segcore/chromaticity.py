@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcore import checks
+from segcore import checks, inline
 from segcore.checks import InputError
 from segcore.colors import SLAB, ColorTable
-from segcore.photo import Photo
+from segcore.patches import PatchesLike, patch_mask
+from segcore.photo import Photo, PhotoLike, as_photo
 from segcore.threads import frozen, kernel, slices
 
 SIGMA_FLOOR = 0.001  # lets a flat patch select its own color
@@ -49,6 +50,13 @@ class Gaussian:
         squares = sum(table.counts[part] @ (rg(table.colors[part]) - mean) ** 2 for part in parts)
         return cls(np.asarray(mean), np.maximum(np.sqrt(squares / max(pixels - 1, 1)), SIGMA_FLOOR), pixels)
 
+    def __repr__(self) -> str:
+        (r, g), (std_r, std_g) = self.mean, self.std
+        return f"<Gaussian of {self.pixels:,} pixels: r {r:.4f} ± {std_r:.4f}, g {g:.4f} ± {std_g:.4f}>"
+
+    def _repr_png_(self) -> bytes:
+        return inline.rg_plane_png(self.selects, f"The Gaussian, out to {DEFAULT_SIGMAS:.2f} sigma")
+
     @property
     def peak(self) -> float:
         """The density at the mean."""
@@ -84,18 +92,19 @@ class Gaussian:
         """Which of (n, 3) colors have a density over the threshold; None takes the default."""
         return self.log10_density_of(colors) > self._log10(threshold)
 
-    def log10_density(self, photo: Photo) -> np.ndarray:
+    def log10_density(self, photo: PhotoLike) -> np.ndarray:
         """(h, w), for any photo. Black and transparent pixels get minus infinity."""
-        return checks.instance("photo", photo, Photo).apply(self._write, np.float64, -math.inf)
+        return as_photo(photo).apply(self._write, np.float64, -math.inf)
 
-    def mask(self, photo: Photo, threshold: float | None = None) -> np.ndarray:
+    def mask(self, photo: PhotoLike, threshold: float | None = None) -> np.ndarray:
         """Bool (h, w): joint density > threshold."""
-        return checks.instance("photo", photo, Photo).apply(
+        return as_photo(photo).apply(
             lambda colors, out: np.copyto(out, self.selects(colors, threshold)), bool
         )
 
-    def raw_view(self, photo: Photo, *, scale_to: ColorTable | None = None) -> np.ndarray:
+    def raw_view(self, photo: PhotoLike, *, scale_to: ColorTable | None = None) -> np.ndarray:
         """uint8 (h, w): the density, with 255 for the densest color of the photo, or of `scale_to`."""
+        photo = as_photo(photo)
         top = _scale_table(photo, scale_to).map(lambda c: self.log10_density_of(c).max(keepdims=True)).max()
         top = top if top > -math.inf else 0.0
         return _raw_view(photo, lambda colors: np.exp((self.log10_density_of(colors) - top) / LOG10_E))
@@ -121,6 +130,13 @@ class Histogram:
         counts = np.bincount(_cells(table.colors, bins), table.counts, bins * bins)
         return cls(frozen(counts.reshape(bins, bins), np.int64))
 
+    def __repr__(self) -> str:
+        filled = f"{np.count_nonzero(self.counts):,} of {self.bins} x {self.bins} bins"
+        return f"<Histogram of {self.counts.sum():,} pixels in {filled}>"
+
+    def _repr_png_(self) -> bytes:
+        return inline.rg_plane_png(self.count_of, "The bins with patch pixels; brighter ones hold more")
+
     @property
     def bins(self) -> int:
         return len(self.counts)
@@ -136,18 +152,19 @@ class Histogram:
     def selects(self, colors: np.ndarray, threshold: float = 0) -> np.ndarray:
         return self.count_of(colors) > math.floor(checks.number("threshold", threshold, 0))
 
-    def backproject(self, photo: Photo) -> np.ndarray:
+    def backproject(self, photo: PhotoLike) -> np.ndarray:
         """int32 (h, w), for any photo: each pixel takes the count of its bin."""
-        return checks.instance("photo", photo, Photo).apply(self._write, np.int32)
+        return as_photo(photo).apply(self._write, np.int32)
 
-    def mask(self, photo: Photo, threshold: float = 0) -> np.ndarray:
+    def mask(self, photo: PhotoLike, threshold: float = 0) -> np.ndarray:
         """Bool (h, w): count > threshold."""
-        return checks.instance("photo", photo, Photo).apply(
+        return as_photo(photo).apply(
             lambda colors, out: np.copyto(out, self.selects(colors, threshold)), bool
         )
 
-    def raw_view(self, photo: Photo, *, scale_to: ColorTable | None = None) -> np.ndarray:
+    def raw_view(self, photo: PhotoLike, *, scale_to: ColorTable | None = None) -> np.ndarray:
         """uint8 (h, w): the count, with 255 for the highest one in the photo, or in `scale_to`."""
+        photo = as_photo(photo)
         top = max(1, self.count_of(_scale_table(photo, scale_to).colors).max())
         return _raw_view(photo, lambda colors: self.count_of(colors) / top)
 
@@ -156,18 +173,19 @@ class Histogram:
         return out
 
 
-def fit_gaussian(photo: Photo, patches: np.ndarray) -> Gaussian:
-    """The mean and sample standard deviation of r and g under a bool (h, w)."""
+def fit_gaussian(photo: PhotoLike, patches: PatchesLike) -> Gaussian:
+    """The mean and sample standard deviation of r and g under a bool (h, w) or a list of `Patch`."""
     return Gaussian.fit(_patch_colors(photo, patches))
 
 
-def fit_histogram(photo: Photo, patches: np.ndarray, bins: int = 32) -> Histogram:
-    """The rg histogram of the pixels under a bool (h, w)."""
+def fit_histogram(photo: PhotoLike, patches: PatchesLike, bins: int = 32) -> Histogram:
+    """The rg histogram of the pixels under a bool (h, w) or a list of `Patch`."""
     return Histogram.fit(_patch_colors(photo, patches), bins)
 
 
-def _patch_colors(photo: Photo, patches: np.ndarray) -> ColorTable:
-    return checks.instance("photo", photo, Photo).colors_under(checks.mask("patches", patches, photo.shape))
+def _patch_colors(photo: PhotoLike, patches: PatchesLike) -> ColorTable:
+    photo = as_photo(photo)
+    return photo.colors_under(patch_mask("patches", patches, photo.shape))
 
 
 def _with_chromaticity(table: ColorTable) -> ColorTable:
@@ -183,7 +201,6 @@ def _with_chromaticity(table: ColorTable) -> ColorTable:
 
 
 def _scale_table(photo: Photo, scale_to: ColorTable | None) -> ColorTable:
-    checks.instance("photo", photo, Photo)
     return photo.table if scale_to is None else checks.instance("scale_to", scale_to, ColorTable)
 
 

@@ -26,6 +26,9 @@ class ColorTable:
     def __len__(self) -> int:
         return len(self.counts)
 
+    def __repr__(self) -> str:
+        return f"<ColorTable of {len(self):,} colors in {self.pixels:,} pixels>"
+
     @property
     def pixels(self) -> int:
         return int(self.counts.sum(dtype=np.int64))

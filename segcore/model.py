@@ -10,7 +10,7 @@ from segcore import checks
 from segcore.checks import InputError
 from segcore.chromaticity import Gaussian, Histogram
 from segcore.kmeans.solutions import Solutions, Verdict
-from segcore.photo import Photo
+from segcore.photo import PhotoLike
 
 Fitted = Gaussian | Histogram | Solutions
 
@@ -36,6 +36,10 @@ class Model[F: Fitted]:
         skin = [checks.integer("A skin cluster's index", cluster, 0, k - 1) for cluster in skin]
         object.__setattr__(self, "skin", tuple(skin))
 
+    def __repr__(self) -> str:
+        skin = f", skin {list(self.skin)}" if isinstance(self.fitted, Solutions) else ""
+        return f"<Model of {self.fitted!r}, threshold {self.threshold:.4g}{skin}>"
+
     def selects(self, colors: np.ndarray) -> np.ndarray:
         """Which of uint8 (n, 3) colors are in the mask."""
         if isinstance(self.fitted, Solutions):
@@ -56,12 +60,12 @@ class Model[F: Fitted]:
         by_votes = np.searchsorted(thresholds, np.arange(verdict.runs + 1) / verdict.runs)
         return by_votes[verdict.votes] * np.isin(verdict.cluster, self.skin)
 
-    def mask(self, photo: Photo) -> np.ndarray:
+    def mask(self, photo: PhotoLike) -> np.ndarray:
         """Bool (h, w), for any photo."""
         if isinstance(self.fitted, Solutions):
             return self.fitted.skin_mask(photo, self.skin, self.threshold)
         return self.fitted.mask(photo, self.threshold)
 
-    def labels(self, photo: Photo) -> np.ndarray:
+    def labels(self, photo: PhotoLike) -> np.ndarray:
         """uint8 (h, w): 1 in the mask, and 0 elsewhere."""
         return self.mask(photo).view(np.uint8)

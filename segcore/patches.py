@@ -112,6 +112,18 @@ def rasterize(patches: Sequence[Patch], shape: tuple[int, int], *, background: b
     return covered
 
 
+type PatchesLike = np.ndarray | Sequence[Patch]
+
+
+def patch_mask(name: str, patches: PatchesLike, shape: tuple[int, int]) -> np.ndarray:
+    """Bool (h, w), from such a mask or from the object patches of a list."""
+    if isinstance(patches, np.ndarray):
+        return checks.mask(name, patches, shape)
+    if not isinstance(patches, list | tuple):
+        raise InputError(f"{name} must be a bool array or a list of Patch, got {checks.describe(patches)}.")
+    return rasterize(patches, shape)
+
+
 def _draw(covered: np.ndarray, patch: Patch) -> None:
     outline, center = patch.outline(), np.array([patch.matrix[4:]])
     if patch.shape == "ellipse":

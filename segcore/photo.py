@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from segcore import checks
+from segcore import checks, inline
 from segcore.checks import InputError
 from segcore.colors import SLAB, ColorTable, count_colors
 from segcore.threads import frozen, in_bands, in_threads, slices
@@ -41,17 +41,7 @@ class Photo:
     @classmethod
     def from_array(cls, pixels: np.ndarray) -> Photo:
         """Copy uint8 (h, w, 3) RGB, or (h, w, 4) RGBA in which alpha 0 hides a pixel."""
-        if (
-            not isinstance(pixels, np.ndarray)
-            or pixels.dtype != np.uint8
-            or pixels.shape[2:] not in ((3,), (4,))
-            or pixels.size == 0
-        ):
-            raise InputError(
-                "pixels must be a non-empty uint8 array of shape (h, w, 3) or (h, w, 4), "
-                f"got {checks.describe(pixels)}."
-            )
-        check_size(*pixels.shape[:2])
+        _check_pixels(pixels, "pixels must be")
         rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
         in_bands(lambda rows: np.copyto(rgb[rows], pixels[rows, :, :3]), *rgb.shape[:2])
         if pixels.shape[2] == 3:
@@ -62,6 +52,9 @@ class Photo:
 
     def __repr__(self) -> str:
         return f"<Photo {self.shape[1]} x {self.shape[0]}>"
+
+    def _repr_png_(self) -> bytes:
+        return inline.png(self.thumbnail(inline.PHOTO_SIDE))
 
     def __getstate__(self) -> dict[str, object]:
         """Pickling would spell out an opaque photo's `visible`."""
@@ -146,6 +139,39 @@ class Photo:
             visible = None if self.opaque else resample(self.visible, shape)
             self._reduced[side] = adopt(average_down(self.rgb, shape), visible)
         return self._reduced[side]
+
+    def thumbnail(self, side: int) -> Image.Image:
+        """RGBA, at most `side` long."""
+        small = self.sampled(2 * side).reduced(side)
+        return Image.fromarray(np.dstack([small.rgb, small.visible * np.uint8(255)]))
+
+
+type PhotoLike = Photo | np.ndarray
+
+
+def as_photo(value: PhotoLike, name: str = "photo", *, copy: bool = False) -> Photo:
+    """A `Photo` as it is, or one of a uint8 array.
+
+    It borrows RGB pixels, which their owner may change later, so ask for a `copy` to keep it.
+    """
+    if isinstance(value, Photo):
+        return value
+    _check_pixels(value, f"{name} must be a Photo or")
+    return Photo.from_array(value) if copy or value.shape[2] == 4 else adopt(value)
+
+
+def _check_pixels(pixels: object, must_be: str) -> None:
+    if (
+        not isinstance(pixels, np.ndarray)
+        or pixels.dtype != np.uint8
+        or pixels.shape[2:] not in ((3,), (4,))
+        or pixels.size == 0
+    ):
+        raise InputError(
+            f"{must_be} a non-empty uint8 array of shape (h, w, 3) or (h, w, 4), "
+            f"got {checks.describe(pixels)}."
+        )
+    check_size(*pixels.shape[:2])
 
 
 def adopt(rgb: np.ndarray, visible: np.ndarray | None = None, notes: tuple[str, ...] = ()) -> Photo:

@@ -32,7 +32,7 @@ LAYERS = [
     "segcore.networks",
     "segcore.patches segcore.spaces segcore.runlengths segcore.overlay segcore.shading",
     "segcore.photo",
-    "segcore.colors",
+    "segcore.colors segcore.inline segcore.io.memory",
     "segcore.threads",
     "segcore.checks",
 ]
@@ -48,8 +48,8 @@ FILES += [path for folder in ("pages", "seglab", "segcore") for path in (ROOT / 
 
 
 def part_of(module):
-    first_two = ".".join(module.split(".")[:2])
-    return next((name for name in (first_two, module.split(".")[0]) if name in DEPTH), None)
+    names = (".".join(module.split(".")[:length]) for length in (3, 2, 1))
+    return next((name for name in names if name in DEPTH), None)
 
 
 def name_of(path):

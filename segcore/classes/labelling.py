@@ -13,7 +13,7 @@ from segcore.classes.scorer import Scorer, features, softmax
 from segcore.networks import cut_out
 from segcore.objects.splitting import counted, find_objects
 from segcore.patches import CLASS_ROLES
-from segcore.photo import Photo, resample
+from segcore.photo import Photo, PhotoLike, as_photo, resample
 from segcore.runlengths import RunLengths
 from segcore.threads import frozen, in_bands, rough_kernel
 
@@ -46,18 +46,21 @@ class Classes:
         if {len(self.scorer.weights), len(self.light.rough.weights)} != {len(self.taught)}:
             raise InputError("The model must have weights for each class.")
 
-    def labels(self, photo: Photo, marks: np.ndarray | None = None) -> np.ndarray:
+    def __repr__(self) -> str:
+        return f"<Classes {', '.join(map(str, self.taught))}>"
+
+    def labels(self, photo: PhotoLike, marks: np.ndarray | None = None) -> np.ndarray:
         """uint8 (h, w) classes, and 0 where the photo is transparent. Its own `marks` are obeyed."""
-        checks.instance("photo", photo, Photo)
+        photo = as_photo(photo)
         return self.labels_and_doubt(photo, None if marks is None else checked_marks(marks, photo))[0]
 
-    def objects(self, photo: Photo) -> np.ndarray:
+    def objects(self, photo: PhotoLike) -> np.ndarray:
         """int32 (h, w): 1 to n for the highest class's objects that are like the marked ones, and else 0."""
         top, labels = max(self.taught), RunLengths.of(self.labels(photo))
         specimens = self.specimens[self.specimens[:, 0] == top, 1:]
         return counted(find_objects(labels.with_values(labels.values == top), None, True, specimens)).image()
 
-    def mask(self, photo: Photo) -> np.ndarray:
+    def mask(self, photo: PhotoLike) -> np.ndarray:
         """Bool (h, w): all that is not background."""
         return self.labels(photo) > 0
 
@@ -108,7 +111,7 @@ class Classes:
         return np.stack([~mask, mask]) if mask.sum() > SOLID * max(shape) * rim else 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TaughtClasses(Classes):
     """Knows its teaching photos again, and obeys their marks unasked."""
 

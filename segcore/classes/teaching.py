@@ -20,7 +20,7 @@ from segcore.classes.labelling import (
 from segcore.classes.light import Light
 from segcore.classes.scorer import Scorer, features
 from segcore.objects.splitting import marked_objects
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 from segcore.runlengths import RunLengths
 
 SAMPLES = 1000  # of each class, shared among the photos
@@ -66,10 +66,10 @@ class Example:
         return np.concatenate(found)
 
 
-def fit_classes(examples: Sequence[tuple[Photo, np.ndarray]]) -> TaughtClasses:
+def fit_classes(examples: Sequence[tuple[PhotoLike, np.ndarray]]) -> TaughtClasses:
     """A model from (photo, marks) pairs. Marks are integer (h, w): -1 is unmarked, and 0 the background."""
     pairs = [checks.items("An example", each, 2) for each in checks.items("examples", examples)]
-    pairs = [[photo, checked_marks(marks, checks.instance("photo", photo, Photo))] for photo, marks in pairs]
+    pairs = [[photo := as_photo(given), checked_marks(marks, photo)] for given, marks in pairs]
     prepared = [Example.of(*pair) for pair in pairs]
     marked: dict[bytes, RunLengths] = {}
     for photo, marks in pairs:

@@ -17,7 +17,7 @@ from PIL import Image
 from segcore import checks
 from segcore.checks import InputError
 from segcore.kmeans.solutions import Solutions
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 
 # Okabe and Ito's color-blind-safe set, then five of Paul Tol's.
 CLUSTER_COLORS = (
@@ -32,9 +32,10 @@ def mask_png(mask: np.ndarray) -> bytes:
     return _png(Image.fromarray(checks.mask("mask", mask) * np.uint8(255)), compress_type=zlib.Z_RLE)
 
 
-def cutout_png(photo: Photo, mask: np.ndarray) -> bytes:
+def cutout_png(photo: PhotoLike, mask: np.ndarray) -> bytes:
     """The selected pixels on a transparent ground. The others are erased, not just hidden."""
-    mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
+    photo = as_photo(photo)
+    mask = checks.mask("mask", mask, photo.shape)
     rgba = np.empty((*photo.shape, 4), np.uint8)
     for channel in range(3):
         rgba[..., channel] = photo.rgb[..., channel]
@@ -50,8 +51,9 @@ def photo_png(photo: Photo) -> bytes:
     return _png(Image.fromarray(photo.rgb)) if photo.opaque else cutout_png(photo, photo.visible)
 
 
-def labels_png(photo: Photo, solutions: Solutions) -> bytes:
+def labels_png(photo: PhotoLike, solutions: Solutions) -> bytes:
     """Each pixel's most probable cluster, as a palette PNG whose index is the cluster's."""
+    photo = as_photo(photo)
     return clusters_png(photo, checks.instance("solutions", solutions, Solutions).verdict(photo).cluster)
 
 
@@ -67,10 +69,10 @@ def indexed_png(labels: np.ndarray, colors: Sequence[str]) -> bytes:
     return _png(image, compress_type=zlib.Z_RLE)
 
 
-def maps_npz(photo: Photo, solutions: Solutions) -> bytes:
+def maps_npz(photo: PhotoLike, solutions: Solutions) -> bytes:
     """An NPZ of `counts`, (k, h, w) integers, and `runs`. The probability maps are `counts / runs`."""
-    solutions = checks.instance("solutions", solutions, Solutions)
-    votes = checks.instance("photo", photo, Photo).table.map(solutions.votes)
+    photo, solutions = as_photo(photo), checks.instance("solutions", solutions, Solutions)
+    votes = photo.table.map(solutions.votes)
     file = io.BytesIO()
     write_maps(file, photo, votes, solutions.runs)
     return file.getvalue()

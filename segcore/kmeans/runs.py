@@ -3,25 +3,29 @@
 import threading
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
-from segcore import checks
+from segcore import checks, inline
 from segcore.checks import InputError
 from segcore.colors import ColorTable
+from segcore.io.memory import free_memory
 from segcore.kmeans import alignment, lloyd
 from segcore.kmeans.boxes import pack_boxes
 from segcore.kmeans.explaining import Trace
 from segcore.kmeans.solutions import Solutions
 from segcore.kmeans.starts import own_starts, pick_starts
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 from segcore.spaces import SPACES, out_of_space, table_in_space
 from segcore.threads import Progress, frozen, in_threads, slices
 
 MAX_RUNS = 1000
 MAX_SEED = 2**32 - 1
+NO_CLUSTER = 255  # what a transparent pixel is assigned
 COLORS_PER_TASK = 600_000  # a task takes milliseconds, so that progress shows and cancelling is prompt
 
 
@@ -37,6 +41,10 @@ class Runs:
     sizes: np.ndarray  # (solutions, k) pixels per cluster
     errors: np.ndarray  # (solutions,) mean squared distance of a pixel to its centroid
     seconds: float
+
+    def __repr__(self) -> str:
+        counts = f"k = {self.k}, runs = {self.runs}, solutions = {len(self.solutions)}"
+        return f"<{type(self).__name__}: {counts}, shares {' '.join(f'{x:.1%}' for x in self.shares)}>"
 
     @property
     def k(self) -> int:
@@ -70,11 +78,20 @@ class Runs:
         return [Solutions(space, c[None, order], np.argsort(order)[None], np.ones(1, int)) for c in path]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Clusters(Runs):
     """The runs together with their photo."""
 
     photo: Photo
+
+    def _repr_png_(self) -> bytes:
+        small = self.photo.sampled(inline.PANEL_SIDE)
+        maps = small.paint(self.solutions.votes(small.table.colors)) / self.runs
+        levels = np.rint(255 * maps).astype(np.uint8)
+        panels = {"Photo": small.thumbnail(inline.PANEL_SIDE)}
+        for cluster, share in enumerate(self.shares):
+            panels[f"Cluster {cluster}: {share:.1%}"] = Image.fromarray(levels[cluster])
+        return inline.panels_png(panels, "Share of the runs: black is none, and white is all.")
 
     @property
     def suggested_skin(self) -> tuple[int, ...]:
@@ -88,6 +105,20 @@ class Clusters(Runs):
         """(k, h, w) shares of the runs. They sum to 1, except on transparent pixels, where all are 0."""
         return self.count_maps() / self.runs
 
+    def assignments(self) -> np.ndarray:
+        """The assignment's M, uint8 (h, w, runs): each pixel's aligned cluster, or 255 if transparent."""
+        photo = self.photo
+        need = self.runs * (photo.visible.size + 2 * len(photo.table))
+        if need <= (room := free_memory()):
+            with suppress(MemoryError):
+                by_run = photo.table.map(self.solutions.labels_in_each)[self.solution_of_run]
+                return np.moveaxis(photo.hide(photo.paint(by_run), NO_CLUSTER), 0, -1)
+        raise InputError(
+            f"M of shape {(*photo.shape, self.runs)} needs {need / 2**20:,.0f} MB, which does not fit in the "
+            f"{room / 2**20:,.0f} MB that are free. Use a smaller photo or fewer runs, or use "
+            "labels_at(row, column) and probability_maps(), which do without M."
+        )
+
     def labels_at(self, row: int, column: int) -> np.ndarray:
         """(runs,): the cluster that one pixel got in each run."""
         return self.labels_of(self.photo.color_at(row, column))
@@ -98,7 +129,7 @@ class Clusters(Runs):
 
 
 def repetitive_kmeans(
-    photo: Photo,
+    photo: PhotoLike,
     k: int,
     runs: int = 100,
     seed: int = 0,
@@ -114,8 +145,10 @@ def repetitive_kmeans(
     `space="lab"` clusters in CIELAB with lightness weighted down, and `align="match"` numbers the
     clusters by optimal matching. The defaults are the assignment's.
     """
-    table = checks.instance("photo", photo, Photo).table
-    found = cluster_colors(table, k, runs, seed, starts=starts, space=space, align=align, progress=progress)
+    photo = as_photo(photo, copy=True)
+    found = cluster_colors(
+        photo.table, k, runs, seed, starts=starts, space=space, align=align, progress=progress
+    )
     return Clusters(**vars(found), photo=photo)
 
 

@@ -10,7 +10,7 @@ from segcore.colors import SLAB, ColorTable
 from segcore.kmeans.alignment import has_swap
 from segcore.kmeans.lloyd import label_colors
 from segcore.kmeans.suggestion import SkinSample
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 from segcore.spaces import into_space, out_of_space
 from segcore.threads import Progress, frozen, in_threads, slices
 
@@ -30,6 +30,9 @@ class Solutions:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def __repr__(self) -> str:
+        return f"<Solutions: {len(self):,} from {self.runs:,} runs, k = {self.k}, in {self.space}>"
 
     @property
     def k(self) -> int:
@@ -54,11 +57,14 @@ class Solutions:
         solution = checks.integer("solution", solution, 0, len(self) - 1)
         return self._labels(into_space(checks.colors("colors", colors), self.space), solution)
 
+    def labels_in_each(self, colors: np.ndarray) -> np.ndarray:
+        """uint8 (solutions, n): the cluster of each of (n, 3) sRGB colors in each solution."""
+        points = into_space(checks.colors("colors", colors), self.space)
+        return np.array([self._labels(points, solution) for solution in range(len(self))])
+
     def labels_of(self, color: np.ndarray) -> np.ndarray:
         """(solutions,): the cluster of one uint8 (3,) sRGB color in each solution."""
-        return np.array(
-            [self.labels(np.asarray(color)[None], each)[0] for each in range(len(self))], np.int64
-        )
+        return self.labels_in_each(np.asarray(color)[None])[:, 0].astype(np.int64)
 
     def votes(self, colors: np.ndarray) -> np.ndarray:
         """(k, n): how many runs put each of (n, 3) sRGB colors in each cluster."""
@@ -69,10 +75,9 @@ class Solutions:
             votes += (self._labels(points, solution) == clusters) * count
         return votes
 
-    def verdict(self, photo: Photo) -> Verdict:
+    def verdict(self, photo: PhotoLike) -> Verdict:
         """The most probable cluster of each color of the photo's table."""
-        table = checks.instance("photo", photo, Photo).table
-        return Verdict.of(table.map(self.votes), self.runs)
+        return Verdict.of(as_photo(photo).table.map(self.votes), self.runs)
 
     def census(self, table: ColorTable, *, progress: Progress | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Count a table's pixels.
@@ -91,9 +96,9 @@ class Solutions:
         votes, pixels = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
         return votes / votes.sum(), pixels.reshape(self.k, columns)
 
-    def suggest_skin(self, photo: Photo) -> tuple[int, ...]:
+    def suggest_skin(self, photo: PhotoLike) -> tuple[int, ...]:
         """The clusters that best cover the skin that the skin finder sees in a photo. There may be none."""
-        return SkinSample.of(checks.instance("photo", photo, Photo)).best_clusters(self.votes)
+        return SkinSample.of(as_photo(photo)).best_clusters(self.votes)
 
     def covering(self, photo: Photo, part: np.ndarray, threshold: float) -> tuple[int, ...]:
         """The clusters whose mask has the highest IoU with a bool (h, w) part of a photo."""
@@ -105,9 +110,10 @@ class Solutions:
         return tuple(sorted(order[: np.argmax(np.r_[0, overlaps])].tolist()))
 
     def skin_mask(
-        self, photo: Photo, skin: Collection[int] | None = None, threshold: float = 0.5
+        self, photo: PhotoLike, skin: Collection[int] | None = None, threshold: float = 0.5
     ) -> np.ndarray:
         """Bool (h, w). `skin` lists cluster indices; None takes the suggestion."""
+        photo = as_photo(photo)
         selected = self.verdict(photo).is_skin(self.suggest_skin(photo) if skin is None else skin, threshold)
         return photo.paint(selected)
 

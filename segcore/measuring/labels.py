@@ -9,7 +9,7 @@ import numpy as np
 from segcore import checks
 from segcore.checks import InputError
 from segcore.measuring.scoring import BACKGROUND, OBJECT, UNDECIDED
-from segcore.photo import Photo, resample
+from segcore.photo import Photo, PhotoLike, as_photo, resample
 
 FEW = 8  # so few values are labels, however they lie
 MAX_LABELS = 2**16
@@ -40,10 +40,10 @@ class Labels:
     guess: tuple[int, ...]
     is_sure: bool
 
-    def paint(self, photo: Photo, values: Sequence[int]) -> np.ndarray:
+    def paint(self, photo: PhotoLike, values: Sequence[int]) -> np.ndarray:
         """uint8 (h, w) of the photo's size, from one value for each label, such as its class."""
         height, width = self.index.shape
-        photo_height, photo_width = checks.instance("photo", photo, Photo).shape
+        photo_height, photo_width = shape = as_photo(photo).shape
         if abs(height * photo_width - width * photo_height) > max(photo_width, photo_height):
             raise InputError(
                 f"The reference mask is {width} x {height} and the photo is {photo_width} x {photo_height}. "
@@ -52,7 +52,7 @@ class Labels:
         table = [
             checks.integer("A value", x, 0, 255) for x in checks.items("values", values, len(self.labels))
         ]
-        return resample(np.array(table, np.uint8)[self.index], photo.shape)
+        return resample(np.array(table, np.uint8)[self.index], shape)
 
     def reference(self, photo: Photo, roles: Sequence[int]) -> np.ndarray:
         reference = photo.hide(self.paint(photo, roles), UNDECIDED)
@@ -62,7 +62,11 @@ class Labels:
 
 
 def reference_mask(
-    image: Photo, photo: Photo, *, objects: Collection[Any] | None = None, ignored: Collection[Any] = ()
+    image: PhotoLike,
+    photo: PhotoLike,
+    *,
+    objects: Collection[Any] | None = None,
+    ignored: Collection[Any] = (),
 ) -> np.ndarray:
     """A mask or label image as a reference for `photo`: uint8 (h, w) of 255, 0 and 128 for not scored.
 
@@ -81,7 +85,7 @@ def reference_mask(
             if (value := tuple(value) if isinstance(value, list | np.ndarray) else value) not in values:
                 raise InputError(f"{name} must be among the labels {listed}, got {checks.describe(value)}.")
             roles[values.index(value)] = role
-    reference = found.reference(photo, roles)
+    reference = found.reference(as_photo(photo), roles)
     if objects is None and not found.is_sure:
         raise InputError(
             f"This mask does not show which of its labels is the object. Choose objects from {listed}."
@@ -89,9 +93,10 @@ def reference_mask(
     return reference
 
 
-def find_labels(image: Photo) -> Labels:
+def find_labels(image: PhotoLike) -> Labels:
     """Raises `InputError` if the picture is no mask."""
-    alpha = checks.instance("image", image, Photo).stored.alpha
+    image = as_photo(image, "image")
+    alpha = image.stored.alpha
     # Soft edges and faint halos are cut at half. A see-through overlay is cut at half of its own strength.
     solid = None if alpha is None else alpha > alpha.max() // 2
     if solid is None or solid.all():

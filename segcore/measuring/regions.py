@@ -10,7 +10,7 @@ from segcore.checks import InputError
 from segcore.objects import sizes
 from segcore.objects.splitting import renumbered
 from segcore.patches import point
-from segcore.photo import Photo
+from segcore.photo import PhotoLike, as_photo
 from segcore.runlengths import RunLengths
 
 UNITS = {"mm": 25.4, "cm": 2.54, "m": 0.0254, "µm": 25_400, "in": 1}  # how many make an inch
@@ -65,9 +65,10 @@ class Regions:
         return table | dict(zip(("mean_r", "mean_g", "mean_b"), self.mean_colors.T.round(1), strict=True))
 
 
-def measure_regions(photo: Photo, mask: np.ndarray, *, min_area: int = 1) -> Regions:
+def measure_regions(photo: PhotoLike, mask: np.ndarray, *, min_area: int = 1) -> Regions:
     """Area, perimeter, centroid and mean color of each region of a bool (h, w) with `min_area` pixels."""
-    mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
+    photo = as_photo(photo)
+    mask = checks.mask("mask", mask, photo.shape)
     min_area = checks.integer("min_area", min_area, 1)
     regions = RunLengths.of(mask if photo.opaque else mask & photo.visible).parts()
     all_areas = regions.counts()[1:]

@@ -1,5 +1,7 @@
 """The best mask from patches."""
 
+from dataclasses import replace
+
 import numpy as np
 import scipy
 
@@ -10,7 +12,8 @@ from segcore.networks.cells import cells_of, mark_cells
 from segcore.networks.edges import follow_edges
 from segcore.networks.fitted import fitted
 from segcore.networks.planes import object_planes
-from segcore.photo import Photo, adopt
+from segcore.patches import Patch, PatchesLike, patch_mask, rasterize
+from segcore.photo import Photo, PhotoLike, adopt, as_photo
 
 # A marked piece at most this many cells long is cut out again, in a close-up.
 SMALL_PIECE = 16
@@ -20,9 +23,9 @@ Window = tuple[slice, slice]
 
 
 def cut_out(
-    photo: Photo,
-    inside: np.ndarray,
-    outside: np.ndarray | None = None,
+    photo: PhotoLike,
+    inside: PatchesLike,
+    outside: PatchesLike | None = None,
     *,
     touched_only: bool = False,
     fill_holes: bool = False,
@@ -30,14 +33,13 @@ def cut_out(
 ) -> np.ndarray:
     """All of the object that the patches `inside` lie on, touched by them or not: bool (h, w).
 
-    `inside` and `outside` are bool (h, w) patches on the object and on the background. The mask obeys
-    both, and a pixel in both is background. `touched_only` keeps only the pieces that `inside` touches,
-    `fill_holes` fills the enclosed gaps that `outside` does not touch, and `drop_specks` drops untouched
-    pieces under 2% of the largest.
+    `inside` and `outside` lie on the object and on the background, each a bool (h, w) or a list of `Patch`.
+    The mask obeys both, and a pixel in both is background. `touched_only` keeps only the pieces that
+    `inside` touches, `fill_holes` fills the enclosed gaps that `outside` does not touch, and `drop_specks`
+    drops untouched pieces under 2% of the largest.
     """
-    photo = checks.instance("photo", photo, Photo)
-    inside = checks.mask("inside", inside, photo.shape)
-    outside = None if outside is None else checks.mask("outside", outside, photo.shape)
+    photo = as_photo(photo)
+    inside, outside = _sides(inside, outside, photo.shape)
     touched_only = checks.flag("touched_only", touched_only)
     fill_holes = checks.flag("fill_holes", fill_holes)
     drop_specks = checks.flag("drop_specks", drop_specks)
@@ -59,6 +61,20 @@ def cut_out(
         pieces.fill_enclosed(mask, outside)
         _keep_allowed(photo, mask, None)
     return mask
+
+
+def _sides(
+    inside: PatchesLike, outside: PatchesLike | None, shape: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Both as masks. Outside is every patch listed there, and any background patch listed in `inside`."""
+    on_object = patch_mask("inside", inside, shape)
+    if isinstance(outside, list | tuple):
+        outside = [replace(checks.instance("A patch", each, Patch), background=False) for each in outside]
+    on_background = None if outside is None else patch_mask("outside", outside, shape)
+    if not isinstance(inside, np.ndarray):
+        listed = rasterize(inside, shape, background=True)
+        on_background = listed if on_background is None else listed | on_background
+    return on_object, on_background
 
 
 def _keep_allowed(photo: Photo, mask: np.ndarray, outside: np.ndarray | None) -> np.ndarray:

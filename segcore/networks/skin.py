@@ -11,19 +11,19 @@ from segcore.networks.corrections import Correction, checked, paint, spread
 from segcore.networks.edges import follow_edges
 from segcore.networks.fitted import fitted
 from segcore.networks.planes import skin_planes
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 
 SURE = 3.0  # log odds
 SURE_CELLS = 60  # a piece with fewer sure cells than this is a guess at a skin-colored thing
 
 
-def find_skin(photo: Photo, *, corrections: Sequence[Correction] = ()) -> np.ndarray:
+def find_skin(photo: PhotoLike, *, corrections: Sequence[Correction] = ()) -> np.ndarray:
     """The skin in a photo: bool (h, w), all false if there is none.
 
     `corrections` apply in order. A click `(row, column, is_skin)` corrects the wrong region around that
     pixel. A `Patch` makes exactly its own pixels skin, or no skin if it is a background patch.
     """
-    photo = checks.instance("photo", photo, Photo)
+    photo = as_photo(photo)
     corrections = [checked(each, photo) for each in checks.items("corrections", corrections)]
     cells = cells_of(photo)
     odds = spread(corrections, skin_odds(cells), cells, photo)
