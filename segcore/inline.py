@@ -8,7 +8,8 @@ import scipy
 from PIL import Image, ImageDraw, ImageFont
 
 PHOTO_SIDE, PANEL_SIDE, PLANE_SIDE = 480, 240, 360
-COLUMNS, GAP, CAPTION, MARGIN = 3, 8, 22, 36
+GAP, CAPTION, MARGIN = 8, 22, 36
+NARROWEST = 160  # leaves room for the captions
 
 
 def png(image: Image.Image) -> bytes:
@@ -18,15 +19,18 @@ def png(image: Image.Image) -> bytes:
 
 def panels_png(panels: Mapping[str, Image.Image], footer: str) -> bytes:
     """Pictures of one size in rows, each under its caption."""
-    width, height = next(iter(panels.values())).size
-    across, down = max(width, 120) + GAP, height + CAPTION + GAP
-    rows = -(-len(panels) // COLUMNS)
-    sheet, draw = _sheet(COLUMNS * across + GAP, rows * down + CAPTION + GAP)
+    size = next(iter(panels.values())).size
+    width, height = (max(1, side * PANEL_SIDE // max(size)) for side in size)
+    across, down = max(width, NARROWEST) + GAP, height + CAPTION + GAP
+    columns = 2 if len(panels) == 4 else 3
+    rows = -(-len(panels) // columns)
+    sheet, draw = _sheet(columns * across + GAP, rows * down + CAPTION + GAP)
     for place, (caption, picture) in enumerate(panels.items()):
-        left, top = GAP + place % COLUMNS * across, GAP + CAPTION + place // COLUMNS * down
+        left, top = GAP + place % columns * across, GAP + CAPTION + place // columns * down
         draw.text((left, top - CAPTION + 2), caption, "black")
         draw.rectangle((left - 1, top - 1, left + width, top + height), outline="gray")
-        sheet.paste(picture, (left, top), picture.convert("RGBA"))
+        picture = picture.convert("RGBA").resize((width, height), Image.Resampling.NEAREST)
+        sheet.paste(picture, (left, top), picture)
     draw.text((GAP, sheet.height - CAPTION), footer, "black")
     return png(sheet)
 
@@ -41,7 +45,8 @@ def rg_plane_png(value_of: Callable[[np.ndarray], np.ndarray], caption: str) -> 
     is_lit = (values > 0) & is_color
     light = np.where(is_lit, 0.65 + 0.35 * values / max(values.max(), 1), 0.45)
     plane = np.where(is_color[..., None], colors * light[..., None], 255).astype(np.uint8)
-    plane[scipy.ndimage.maximum_filter(is_lit, 3) & ~is_lit] = 255
+    is_rim = scipy.ndimage.maximum_filter(is_lit, 3) & ~is_lit
+    plane[is_rim] = 255 * is_color[is_rim, None]  # white on the triangle, and black beside it
 
     sheet, draw = _sheet(PLANE_SIDE + 2 * MARGIN, PLANE_SIDE + 2 * MARGIN)
     sheet.paste(Image.fromarray(plane), (MARGIN, MARGIN))

@@ -48,13 +48,15 @@ def write_work(file: IO[bytes], work: Work) -> None:
 
 def open_work(data: bytes | str | os.PathLike[str]) -> Work:
     """From a saved file's bytes or path. Raises `InputError` if it is damaged, or newer than us."""
-    if isinstance(data, str | os.PathLike):
+    if isinstance(data, str | os.PathLike) and "\0" not in os.fspath(data):
         try:
             check_work_size(os.path.getsize(data))
             data = Path(data).read_bytes()
         except OSError as error:
-            raise InputError(f"Cannot open {checks.describe(os.fspath(data))}: {error.strerror}.") from error
-    check_work_size(len(checks.instance("data", data, bytes)))
+            raise InputError(f"Cannot open {os.fspath(data)[:300]!r}: {error.strerror}.") from error
+    if not isinstance(data, bytes):
+        raise InputError(f"data must be a saved file's path or bytes, got {checks.describe(data)}.")
+    check_work_size(len(data))
     return read_work(io.BytesIO(data))
 
 

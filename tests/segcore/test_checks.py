@@ -70,6 +70,7 @@ CASES = [
     ("None", lambda g, h, c: sc.labels_png(None, c.solutions)),
     ("[1, 2]", lambda g, h, c: sc.table_csv({"a": [1], "b": [1, 2]})),
     ("7", lambda g, h, c: sc.open_work(7)),
+    ("'a", lambda g, h, c: sc.open_work("a\0")),
     ("7", lambda g, h, c: sc.measure_files(7, [])),
     ("{}", lambda g, h, c: sc.save_work({})),
     ("2", lambda g, h, c: sc.Model(c.solutions, 2)),

@@ -24,7 +24,8 @@ def converge(table, starts):
 
 def assert_plain(pixels, k, runs, seed=0, starts=None):
     clusters = repetitive_kmeans(Photo.from_array(pixels), k, runs, seed, starts=starts)
-    counts = np.zeros((k, *pixels.shape[:2]), int)
+    counts, assignments = np.zeros((k, *pixels.shape[:2]), int), clusters.assignments()
+    assert (assignments.shape, assignments.dtype) == ((*pixels.shape[:2], runs), np.uint8)
     for run, starts in enumerate(clusters.starts):
         labels, centroids, steps = plain.lloyd(pixels, starts)
         labels, centroids = plain.aligned(labels, centroids)
@@ -33,6 +34,7 @@ def assert_plain(pixels, k, runs, seed=0, starts=None):
         assert (clusters.centroids[run] == centroids).all()
         assert (clusters.solutions.labels(pixels.reshape(-1, 3), solution) == labels).all()
         assert clusters.labels_at(0, 0)[run] == labels[0]
+        assert (assignments[..., run].ravel() == labels).all()
         error = ((pixels.reshape(-1, 3) - centroids[labels]) ** 2).sum(axis=1).mean()
         assert clusters.errors[solution] == pytest.approx(error, abs=1e-8)
         counts += labels.reshape(pixels.shape[:2]) == np.arange(k)[:, None, None]
@@ -141,9 +143,18 @@ def test_transparent_pixels_are_in_no_cluster():
     )
     clusters = repetitive_kmeans(photo, 2, 3)
     assert clusters.probability_maps()[:, 0].tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]
+    assert clusters.assignments().tolist() == [[[0] * 3, [1] * 3, [255] * 3, [255] * 3]]
     assert clusters.skin_mask([0, 1]).tolist() == [[True, True, False, False]]
     with pytest.raises(segcore.InputError, match="transparent"):
         clusters.labels_at(0, 2)
+
+
+def test_m_is_refused_before_any_of_it_is_made(monkeypatch):
+    clusters = repetitive_kmeans(np.resize(reds(0, 9).rgb, (1024, 1024, 3)), 2)
+    monkeypatch.setattr("segcore.kmeans.runs.free_memory", lambda: 99 * 2**20)
+    monkeypatch.delattr(segcore.Solutions, "labels_in_each")
+    with pytest.raises(segcore.InputError, match=r"\(1024, 1024, 100\) needs 100 MB.* 99 MB .*labels_at"):
+        clusters.assignments()
 
 
 def test_skin_needs_the_most_probable_cluster_strictly_over_the_threshold():

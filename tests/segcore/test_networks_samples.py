@@ -1,4 +1,4 @@
-"""Both networks on the app's sample photos, none of which they were fitted on."""
+"""Both networks on the app's sample photos. Of those, only the coffee leaf was fitted on."""
 
 from pathlib import Path
 
