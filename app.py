@@ -3,9 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from seglab.runtime import routes, server, shell
+from seglab.runtime import heap, routes, server, shell
 from seglab.ui import assets
 
+heap.tune()
 app = st.App(
     "home.py",
     routes=[routes.api()],

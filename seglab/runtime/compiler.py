@@ -3,6 +3,7 @@
 A kernel is compiled when it is first needed. Run as a script, this module is that child.
 """
 
+import functools
 import gc
 import importlib
 import os
@@ -49,23 +50,37 @@ def _order(function: Callable[..., object], signature: object) -> None:
         cache.free_up(CHILD_BYTES, cache.small)
     with _lock:
         with suppress(OSError):
-            env, pipe = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, subprocess.PIPE
-            _child = _child or subprocess.Popen(
-                [sys.executable, "-P", __file__], 0, None, pipe, pipe, env=env
-            )
+            _child = _child or _start(__file__)
             _child.stdin.write(pickle.dumps((function.__module__, function.__name__, signature)))
             _child.stdout.read(1)
         _orders += 1
-        idle = threading.Timer(IDLE_SECONDS, stop, [_orders])
+        idle = threading.Timer(IDLE_SECONDS, _stop, [_orders])
         idle.daemon = True
         idle.start()
 
 
-def stop(orders: int | None = None) -> None:
+def _start(script: str | Path) -> subprocess.Popen[bytes]:
+    env, pipe = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}, subprocess.PIPE
+    return subprocess.Popen([sys.executable, "-P", script], bufsize=0, stdin=pipe, stdout=pipe, env=env)
+
+
+@functools.cache
+def rehearse() -> None:
+    """Have rehearsal.py compile the kernels for full-size work, in the place of the child."""
+    global _child
+    with _lock, suppress(OSError):
+        if _child:
+            _child.communicate()
+        _child = _start(Path(__file__).with_name("rehearsal.py"))
+        _child.communicate()
+        _child = None
+
+
+def _stop(orders: int) -> None:
     """End the child, unless more orders have come than these."""
     global _child
     with _lock:
-        if _child and orders in (None, _orders):
+        if _child and orders == _orders:
             _child.communicate()
             _child = None
 

@@ -11,12 +11,15 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def tune() -> None:
-    """Left alone, glibc keeps freed photo-sized blocks in a separate pool for each visitor's thread."""
+    """Left alone, glibc gives threads pools of their own, whose freed ends it never hands back.
+
+    It counts its pools once, so this must come before any thread.
+    """
     if _glibc:
         # Screen-sized blocks stay in the pool, where they are much quicker to get.
         _glibc.mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)
         _glibc.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
-        _glibc.mallopt(_M_ARENA_MAX, 2)
+        _glibc.mallopt(_M_ARENA_MAX, 1)
 
 
 def fit_into(free: int) -> None:

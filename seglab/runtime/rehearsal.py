@@ -1,20 +1,21 @@
-"""On a small host, the compiler's process does not fit beside a large photo, so it goes first."""
+"""On a small host, the compiler's process does not fit beside a large photo, so it goes first.
 
-from functools import cache, partial
+This script runs in a process of its own, since what it loads would take 45 MB of the server for good.
+"""
+
+from functools import partial
 from pathlib import Path
 
 SAMPLE = Path(__file__).parents[1] / "state" / "samples" / "hand_gray.jpg"
 
 
-@cache
-def before_large_photos() -> None:
+def _rehearse() -> None:
     """Use each kernel that works on full-size pixels once."""
     import numpy as np
 
     import segcore
     from segcore.colors import recolor
     from segcore.measuring.measurement import measure
-    from segcore.networks.fitted import fitted
     from segcore.objects.sizes import color_sums
     from segcore.runlengths import RunLengths
 
@@ -27,4 +28,7 @@ def before_large_photos() -> None:
     labels, count = RunLengths.of(model.labels(photo)), segcore.MeasureSettings(answer="count", measured=(1,))
     measure(labels, None, count, (), model.specimens, partial(color_sums, photo))
     segcore.alter(photo, resolution=0.1)
-    fitted.cache_clear()  # a server that is never asked for a cut-out need not hold its weights
+
+
+if __name__ == "__main__":
+    _rehearse()

@@ -19,7 +19,6 @@ KEEP_SECONDS = float(os.environ.get("SEGLAB_KEEP_SECONDS", 600))  # for a file o
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    heap.tune()
     if sys.platform != "win32":
         import resource
 

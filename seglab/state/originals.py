@@ -17,7 +17,7 @@ from segcore.io.memory import free_memory
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
 from segcore.photo import Stored, adopt, under_centers
 from segcore.threads import frozen
-from seglab.runtime import cache, compiler, failures, heap, queues, rehearsal, status
+from seglab.runtime import cache, compiler, failures, heap, queues, status
 from seglab.runtime.files import Upload, previews, store
 from seglab.runtime.visits import current_task
 
@@ -193,8 +193,7 @@ def fetch(file: str, prefix: str = "") -> Upload:
 def _decode(file: IO[bytes], key: str) -> segcore.Photo:
     with status.working("Reading the photo"):
         if (need := segcore.memory_to_read(file)) > 4 * cache.LARGE_FROM and free_memory() < heap.AMPLE:
-            rehearsal.before_large_photos()
-            compiler.stop()
+            compiler.rehearse()
         make_room(need)
         photo = segcore.read_photo(file)
         photo.stored = Stored()  # only a reference mask needs it
