@@ -12,7 +12,7 @@ _PAGE = b"""<!doctype html><meta name="viewport" content="width=device-width">
   sandbox="allow-scripts allow-same-origin allow-forms allow-modals allow-downloads"></iframe>
 <script>
 const frame = document.querySelector("iframe");
-frame.src = "/~/+" + location.pathname;
+frame.src = "/~/+" + location.pathname + location.search;
 const dot = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'/>";
 const icons = ["favorite", "edit", "github"].map((key) => ({ key, icon: dot }));
 const items = [{ key: "share", label: "Share" }, ...icons];

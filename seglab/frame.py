@@ -25,7 +25,7 @@ def header(title: str) -> tuple[object, Places]:
     # An emoji or Material icon here would be fetched from another host.
     st.set_page_config(title, assets.text("icon.svg"), layout="wide")
     st.html(
-        f"<style>{_CONTENT_STYLE}{icons.STYLE}{assets.text('controls.css')}{assets.text('page.css')}</style>"
+        f"<style>{_CONTENT_STYLE}{icons.STYLE}{assets.text('controls.css')}{assets.text('page.css')}{assets.text('teaching.css')}</style>"
     )
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         st.page_link("home.py", label="**Color Segmentation Lab**")
@@ -33,7 +33,10 @@ def header(title: str) -> tuple[object, Places]:
         st.page_link(assets.PAGES["kmeans"], label="Repetitive k-means")
         st.page_link(assets.PAGES["measure"], label="Measure")
         buttons = st.container(width="content", key="work")
-    message = assets.component("inbox")(key="inbox", on_message_change=lambda: None).message
+    asked = {"lesson": st.query_params.get("lesson")}
+    message = assets.component("inbox")(asked, key="inbox", on_message_change=lambda: None).message
+    if message and asked["lesson"] is not None:  # the browser has stored the request by now
+        del st.query_params["lesson"]
     return message, (buttons, st.container(key="messages"))
 
 
@@ -47,12 +50,13 @@ def page(title: str, name: str) -> Iterator[AnySession]:
         yield session
 
 
-def keep_up(message: object, places: Places) -> None:
-    """End a page that shows no work. Uploads and downloads go on behind it."""
+def list_lessons(message: object, places: Places) -> None:
+    """End the page that shows no work. Uploads and downloads go on behind it."""
     from seglab import visitor
+    from seglab.ui.lessons import show_lessons
 
     with visitor.answering(message, "", places):
-        pass
+        show_lessons()
 
 
 def picture(name: str, alt: str) -> None:

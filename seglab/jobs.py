@@ -55,10 +55,11 @@ def _read(visit: Visit, arrival: Arrival, job: Job) -> None:
     """The work changes only once the file has been read, so a bad one loses nothing."""
     file = arrival.file
     try:
-        read = _read_work if arrival.purpose == "work" else read_photo
+        read = read_photo if arrival.purpose == "photo" else _read_work
         _finish(visit, job, read(visit.state, arrival))
     except Exception as error:
-        problem = f"{file.name}: {failures.reported(error, 'A file was not read')} Nothing was changed."
+        problem = f"{failures.reported(error, 'A file was not read')} Nothing was changed."
+        problem = problem if arrival.purpose == "lesson" else f"{file.name}: {problem}"
         _finish(visit, job, lambda state: library.without_arrival(state, file.id).with_notice(problem))
 
 
@@ -70,7 +71,10 @@ def _now(state: State, arrival: Arrival) -> Arrival:
 def _read_work(state: State, arrival: Arrival) -> Change:
     """It goes to the browser as a download does, to be stored as another work."""
     with status.working("Opening the work"):
-        opened = saving.opened(read_work(fetch(arrival.file.id).file.open()), arrival.file.name, state)
+        if arrival.purpose == "lesson":
+            opened = saving.lesson(arrival.file.name)
+        else:
+            opened = saving.opened(read_work(fetch(arrival.file.id).file.open()), arrival.file.name, state)
 
     def change(state: State) -> State:
         tab = _now(state, arrival).tab

@@ -60,7 +60,7 @@ def alike(solutions: Solutions, errors: np.ndarray) -> list[list[int]]:
 
 def histories(solutions: Solutions, colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The m different ways (solutions, m) in which (n, 3) colors are labelled, and each color's (n,)."""
-    labels = np.stack([solutions.labels(colors, each) for each in range(len(solutions))], axis=1)
+    labels = np.ascontiguousarray(solutions.labels_in_each(colors).T)
     _, first, which = np.unique(labels.view(f"V{len(solutions)}").ravel(), True, True)
     return labels[first].T, which
 

@@ -21,7 +21,7 @@ from segcore.patches import Patch
 from segcore.photo import Photo
 from segcore.work.marks import Contour, Marks
 from segcore.work.methods import CLASSES, METHODS, Method, methods_of, run_anew
-from segcore.work.settings import PAGES, Alteration, ChromaticitySettings, KMeansSettings, Settings
+from segcore.work.settings import PAGES, ChromaticitySettings, KMeansSettings, Settings
 
 Classifier = Classes | Model | Method
 # Far beyond what a hand draws, and small enough for a browser to store and for a server to share.
@@ -49,7 +49,6 @@ class Pin:
     settings: ChromaticitySettings | KMeansSettings
     photos: tuple[str, ...]
     shown: int
-    alteration: Alteration
     marks: dict[str, Marks]
     table: tuple[tuple[str, ...], ...] = ()  # numbers that need a file which work does not hold
     view: dict[str, tuple[float, ...]] = field(default_factory=dict)  # such as the place of a shadow
@@ -69,7 +68,6 @@ class Page[S: Settings]:
     photos: tuple[str, ...] = ()
     shown: int = 0
     notes: str = ""
-    alteration: Alteration = field(default_factory=Alteration)
     models: dict[str, Model | Classes] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # the report's heading, and answers by question
     pins: tuple[Pin, ...] = ()

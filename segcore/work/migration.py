@@ -179,11 +179,14 @@ def _marks_4(marks: Plain, clustering: Plain, asked: Plain) -> None:
 
 
 def _version_5(work: Plain) -> None:
-    """A teacher can set the questions, and a pin keeps how its view was set."""
+    """A teacher can set the questions, and a pin keeps how its view was set, What if's too."""
     for page in work["pages"].values():
         page["questions"] = None
+        del page["alteration"]
         for pin in page["pins"]:
-            pin["view"] = {}
+            trial = [pin["alteration"][name] for name in _NO_ALTERATION]
+            pin["view"] = {"trial": trial} if pin["kind"] == "what if" else {}
+            del pin["alteration"]
 
 
 _STEPS: list[Callable[[Plain], None]] = [_version_2, _version_3, _version_4, _version_5]

@@ -60,19 +60,6 @@ class KMeansSettings:
         return Clustering(k, self.runs, self.seed, self.space, self.align)
 
 
-@dataclass(frozen=True)
-class Alteration:
-    """How to spoil a photo on purpose, in percent."""
-
-    resolution: int = 25
-    brightness: int = 100
-    tint: int = 0
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            checks.integer(name, value, int(name != "tint"), 100)
-
-
 Settings = ChromaticitySettings | KMeansSettings | MeasureSettings
 PAGES: dict[str, type[Settings]] = {
     "chromaticity": ChromaticitySettings,

@@ -1,4 +1,4 @@
-"""How the chromaticity methods work: the patches' colors, falling thresholds, and one pixel."""
+"""How the chromaticity methods work: why rg, the two models, falling thresholds, and one pixel."""
 
 import math
 from dataclasses import replace
@@ -9,14 +9,17 @@ import streamlit as st
 import segcore
 from segcore.chromaticity import LADDER_SIGMAS, WRITE_UP_LADDER
 from segcore.work.methods import Parametric
-from seglab.chromaticity import triangle
-from seglab.chromaticity.results import CONCLUSION, beside_the_photo, columns, textbook, textbook_order
+from seglab.chromaticity import triangle, why_rg
+from seglab.chromaticity.results import beside_the_photo, columns, photo_method, textbook, textbook_order
 from seglab.render import figures, markup, pictures
 from seglab.render.figures import Figure, Picture, Table
+from seglab.render.markup import element, tag
+from seglab.render.sketch import Sketch
 from seglab.state.results import Result, color_at
 from seglab.state.session import ChromaticitySession
 from seglab.ui import controls, layout, picker
 
+CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
 FORMULAS = {
     "Chromaticity": r"r = \frac{R}{R + G + B} \qquad g = \frac{G}{R + G + B}",
     "Parametric: selected where p(r) p(g) is over the threshold": (
@@ -29,48 +32,86 @@ FORMULAS = {
 
 
 def how_it_works(session: ChromaticitySession) -> None:
-    views = {"Patch histogram": histogram, "Falling thresholds": ladder, "One pixel": one_pixel}
+    views = {
+        "Why rg?": ("why rg", why_rg.why_rg, why_rg.question(session)),
+        "A bell or a histogram?": (
+            "models",
+            models,
+            ("Which model fits?", "Add a patch of another color, and watch the bells miss both."),
+        ),
+        "Falling thresholds": (
+            "ladder",
+            ladder,
+            ("What does the threshold do?", "Follow the object as it fills in, until other colors leak in."),
+        ),
+        "One pixel": (
+            "pixel",
+            one_pixel,
+            ("Is this pixel selected?", "Click one, and check each line on a calculator."),
+        ),
+    }
     chosen, control = layout.choose_view(session, "how", views)
-    kind, picks = dict(zip(views, ("colors", "ladder", "pixel"), strict=True))[chosen], chosen == "One pixel"
-    places = columns(
-        session, controls.row(control, controls.pin(session.name, kind), style="apart"), leads=picks
+    kind, view, asked = views[chosen]
+    top = controls.row(
+        control,
+        controls.pin(session.name, kind, views=["light", "lamp"] if kind == "why rg" else []),
+        style="apart",
     )
-    if picks:
-        with places[0]:
+    left, right = places = columns(
+        session, top if kind == "why rg" else top + controls.question(*asked), leads=kind != "ladder"
+    )
+    if kind in ("why rg", "pixel"):
+        with left:
             picker.choose_photo(session)
+    if kind == "why rg":
+        layout.panel("asked", controls.question(*asked))
+        view(session)
+    elif kind == "pixel":
+        with left:
             picker.clickable_photo(session, _pixel(session))
-    with (
-        places[1] if picks else beside_the_photo(session, places, textbook_order(session)[0]),
-        layout.explained(),
-    ):
-        views[chosen](session)
+        with right, layout.explained():
+            view(session)
+    else:
+        bins = session.settings.bins if kind == "models" else 0
+        with beside_the_photo(session, places, *textbook_order(session), bins=bins), layout.explained():
+            view(session)
 
 
 def fit_table(gaussian: segcore.Gaussian) -> Table:
     rows = [
-        (name, f"{mean:.6f}", f"{std:.6f}")
+        (name, f"{mean:.4f}", f"{std:.4f}")
         for name, mean, std in zip("rg", gaussian.mean, gaussian.std, strict=True)
     ]
     return (f"{gaussian.pixels:,} patch pixels", "mean", "sigma"), *rows
 
 
-def histogram(session: ChromaticitySession) -> None:
+def _models(session: ChromaticitySession) -> list[Sketch]:
     parametric, other = textbook(session)
-    left, right = st.columns(2)
-    with left:
-        st.html(markup.tag("b", "Non-parametric: the patches' histogram"))
-        layout.chart(triangle.histogram(other), "The patch histogram over the rg triangle", key="histogram")
-    with right:
-        st.html(markup.tag("b", "Parametric: the Gaussian among the photo's colors"))
-        layout.chart(
-            triangle.gaussian(parametric), "The Gaussian's contour in the rg triangle", key="gaussian"
-        )
-    st.caption(f"Drag on a triangle to zoom in, and double-click to zoom out. {CONCLUSION}")
-    left, right = st.columns(2)
-    left.html(figures.table(fit_table(parametric.model.fitted)))
-    for meaning, formula in FORMULAS.items():
-        right.caption(meaning)
-        right.latex(formula)
+    bells = triangle.bells(parametric.model.fitted, parametric.colors.under(parametric.method.patches))
+    return [triangle.triangle(other.model.fitted.counts, triangle.contour(parametric)), *bells]
+
+
+def models(session: ChromaticitySession) -> None:
+    (both, *bells), (_, other) = _models(session), textbook(session)
+    curves = (each.svg(f"The bell curve of {name}") for name, each in zip("rg", bells, strict=True))
+    layout.panel(
+        "models", tag("div", triangle.probed(both, other.model.fitted), tag("div", *curves), kind="models")
+    )
+    hint = controls.caption(
+        "Point at the photo to find a pixel on the triangle, or at a bin to see its pixels."
+    )
+    probed = element("span", data_own=True, data_probed=True)
+    layout.panel(
+        "probed",
+        controls.row(hint, probed, style="apart"),
+        controls.row(tag("span", CONCLUSION), photo_method(session), style="apart"),
+    )
+
+
+def models_figure(session: ChromaticitySession) -> list[Figure]:
+    shown = tuple(Picture(each.png(), "") for each in _models(session))
+    title = f"{session.original.label}: the histogram and the Gaussian of the patches"
+    return [Figure("models", title, shown, 3, table=fit_table(session.result(Parametric).model.fitted))]
 
 
 def ladder_figure(session: ChromaticitySession) -> list[Figure]:
@@ -100,15 +141,7 @@ def ladder_figure(session: ChromaticitySession) -> list[Figure]:
 def ladder(session: ChromaticitySession) -> None:
     about = "The write-up's 1e-6 to 1e-30 apply to the density divided by n², for a patch of n pixels."
     label, act = "Use the write-up's five thresholds", session.setting("write_up_ladder")
-    hint = controls.caption(
-        "As the threshold falls, the object fills in under uneven light, until other colors leak in."
-    )
-    layout.panel(
-        "ladder",
-        controls.row(
-            hint, controls.checkbox(label, act, session.settings.write_up_ladder, help=about), style="apart"
-        ),
-    )
+    layout.panel("ladder", controls.checkbox(label, act, session.settings.write_up_ladder, help=about))
     st.container(key="several").html(figures.body(*ladder_figure(session)))
 
 
@@ -117,26 +150,28 @@ def _pixel(session: ChromaticitySession) -> tuple[int, int]:
 
 
 def arithmetic(session: ChromaticitySession) -> Table:
-    """Both methods worked through for the chosen pixel, with enough digits to redo it on a calculator."""
+    """Both methods worked through for the chosen pixel, with just the digits that a calculator needs."""
     (parametric, other), color = textbook(session), color_at(session.original, *_pixel(session))
     if not color.any():
         raise segcore.InputError("This pixel is black: r and g would be 0 / 0, so it is never selected.")
     gaussian, counts, colors = parametric.model.fitted, other.model.fitted, color[None]
     total, place = int(color.sum()), segcore.rg(colors)[0]
+    digits = max(4, 2 - math.floor(math.log10(gaussian.std.min())))
     rows = [("Step", "Working", "Result"), ("R, G, B", "", ", ".join(map(str, color.tolist())))]
     rows += [
-        (name, f"{level} / {total}", f"{x:.7f}") for name, level, x in zip("rg", color, place, strict=False)
+        (name, f"{level} / {total}", f"{x:.{digits}f}")
+        for name, level, x in zip("rg", color, place, strict=False)
     ]
     for name, x, mean, std in zip("rg", place, gaussian.mean, gaussian.std, strict=True):
         z = (x - mean) / std
         density = _power(-(z**2) / 2 / math.log(10) - math.log10(std * math.sqrt(2 * math.pi)))
-        rows.append((f"z({name})", f"({x:.7f} − {mean:.7f}) / {std:.7g}", f"{z:.4f}"))
-        rows.append((f"p({name})", f"exp(−z² / 2) / ({std:.7g} √(2π))", density))
+        rows.append((f"z({name})", f"({x:.{digits}f} − {mean:.{digits}f}) / {std:.{digits}f}", f"{z:.2f}"))
+        rows.append((f"p({name})", f"exp(−z² / 2) / ({std:.{digits}f} √(2π))", density))
     rows.append(
         _verdict(parametric, colors, f"p(r) p(g) = {_power(gaussian.log10_density_of(colors)[0])}", ".3g")
     )
     for name, x, index in zip("rg", place, counts.bin_of(colors)[0], strict=True):
-        rows.append((f"bin({name})", f"⌊{x:.7f} × {counts.bins - 1} + ½⌋", str(index)))
+        rows.append((f"bin({name})", f"⌊{x:.{digits}f} × {counts.bins - 1} + ½⌋", str(index)))
     return *rows, _verdict(other, colors, f"count = {counts.count_of(colors)[0]:,}", ",")
 
 
@@ -148,7 +183,7 @@ def _verdict(result: Result, colors: np.ndarray, value: str, style: str) -> tupl
 
 def _power(log10: float) -> str:
     """A number from its logarithm, even where it is too small for a float."""
-    return f"{10**log10:.3g}" if log10 > -300 else f"{10 ** (log10 % 1):.2f}e{math.floor(log10)}"
+    return f"{10**log10:.2g}" if log10 > -300 else f"{10 ** (log10 % 1):.1f}e{math.floor(log10)}"
 
 
 def pixel_figure(session: ChromaticitySession) -> list[Figure]:
@@ -166,11 +201,16 @@ def one_pixel(session: ChromaticitySession) -> None:
     working, color = arithmetic(session), color_at(session.original, *_pixel(session))
     left, right = st.columns([11, 9])
     left.html(figures.table(working))
+    parametric, other = textbook(session)
+    drawn = triangle.triangle(other.model.fitted.counts, triangle.contour(parametric))
+    drawn.dot(segcore.rg(color[None])[0], "#ffffff", 6, "#000000")
     with right:
-        layout.chart(
-            triangle.gaussian(session.result(Parametric), segcore.rg(color[None])[0]),
-            "The pixel in the rg triangle",
-        )
+        layout.panel("pixel", drawn.svg("The pixel in the rg triangle"))
 
 
-PINS = {"pixel": (pixel_figure, "methods"), "ladder": (ladder_figure, "thresholds")}
+PINS = {
+    "why rg": (why_rg.figure, "colors"),
+    "models": (models_figure, "methods"),
+    "pixel": (pixel_figure, "methods"),
+    "ladder": (ladder_figure, "thresholds"),
+}

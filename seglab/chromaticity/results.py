@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from segcore import InputError
 from segcore.chromaticity import MAX_BINS
-from segcore.work.methods import CutOut, NonParametric, Parametric
+from segcore.work.methods import METHODS, CutOut, NonParametric, Parametric
 from seglab.exercise.score import score
 from seglab.exercise.what_if import what_if
 from seglab.render import markup
@@ -20,7 +21,6 @@ from seglab.ui.methods import looked_at
 Textbook = Result[Parametric] | Result[NonParametric]
 
 HINT = "Choose a shape and drag it over the color you want. Both methods find the rest."
-CONCLUSION = "Backprojection assumes no shape for the colors, while a Gaussian may fit them badly."
 LOOKS = {"heat": "Heat map", "mask": "Mask", "overlay": "Overlay"}
 SLIDERS = {
     "gaussian": (
@@ -43,7 +43,7 @@ def textbook(session: ChromaticitySession) -> tuple[Result[Parametric], Result[N
 def columns(session: ChromaticitySession, views: object = "", *, leads: bool = True) -> list[DeltaGenerator]:
     """For the photo and a view. On a phone the choice of `views` is on top, then the photo if it `leads`."""
     above = st.container() if views and session.is_narrow else None
-    both = st.container(key="photo-first" if leads else "view-first").columns([31, 69], gap="medium")
+    both = st.container(key="photo-first" if leads else "view-first").columns([38, 62], gap="medium")
     if views:
         with above or both[1]:
             layout.panel("views", views)
@@ -52,7 +52,11 @@ def columns(session: ChromaticitySession, views: object = "", *, leads: bool = T
 
 @contextmanager
 def beside_the_photo(
-    session: ChromaticitySession, places: list[DeltaGenerator], *methods: str, backgrounds: bool = False
+    session: ChromaticitySession,
+    places: list[DeltaGenerator],
+    *methods: str,
+    backgrounds: bool = False,
+    bins: int = 0,
 ) -> Iterator[None]:
     """Draw the photo on the left, under the first method's mask. The block fills the right."""
     left, right = places
@@ -64,7 +68,7 @@ def beside_the_photo(
             shown = {}
             with suppress(InputError):  # or no result
                 shown = {name: result for name in methods if (result := session.chosen(name)).small}
-            scene.send(session, shown, drawing=True)
+            scene.send(session, shown, drawing=True, bins=bins)
     with right:
         yield
 
@@ -72,6 +76,12 @@ def beside_the_photo(
 def textbook_order(session: ChromaticitySession) -> list[str]:
     """With the one that the photo shows first."""
     return sorted(SLIDERS, key=lambda name: name != looked_at(session, "photo")[0])
+
+
+def photo_method(session: ChromaticitySession) -> Markup:
+    titles = {name: f"On the photo: {METHODS[name].title.lower()}" for name in SLIDERS}
+    act, chosen = looked_at(session, "photo")[1], textbook_order(session)[0]
+    return controls.select("On the photo", act, {"": titles}, chosen, hide_label=True)
 
 
 def _advice(parametric: Result[Parametric]) -> str:
@@ -95,18 +105,10 @@ def result(session: ChromaticitySession) -> None:
         parametric, other = textbook(session)
         both: dict[str, Textbook] = {"gaussian": parametric, "histogram": other}
         advice, (look, switch) = _advice(parametric), scene.look_switch(session, LOOKS)
-        titles = {name: each.title for name, each in both.items()}
-        on_photo = controls.select(
-            "On the photo",
-            looked_at(session, "photo")[1],
-            {"": {name: f"On the photo: {title.lower()}" for name, title in titles.items()}},
-            order[0],
-            hide_label=True,
-        )
         scale = markup.scale("Match", 255) if look == "heat" else ""
         top = controls.row(
             controls.row(switch, scale),
-            controls.row(on_photo, controls.pin(session.name, "methods")),
+            controls.row(photo_method(session), controls.pin(session.name, "methods")),
             style="apart",
         )
         layout.panel("looks", top, (markup.notice(advice, "warning") if advice else ""))
@@ -144,12 +146,14 @@ def _method(session: ChromaticitySession, name: str, title: str, look: str) -> N
 def experiments(session: ChromaticitySession) -> None:
     views = {"What if": what_if, "Edge-aware cut-out": _cut_out, "Score": score}
     chosen, control = layout.choose_view(session, "experiment", views)
-    methods = {"What if": looked_at(session, "what if")[0], "Score": textbook_order(session)[0]}
-    places = columns(session, control, leads=chosen not in methods)
-    with (
-        beside_the_photo(session, places, methods.get(chosen, CutOut.id), backgrounds=True),
-        layout.explained(),
-    ):
+    places = columns(session, control, leads=chosen != "Score")
+    if chosen == "What if":
+        with places[0]:
+            picker.choose_photo(session)
+        what_if(session)
+        return
+    method = textbook_order(session)[0] if chosen == "Score" else CutOut.id
+    with beside_the_photo(session, places, method, backgrounds=True), layout.explained():
         views[chosen](session)
 
 

@@ -1,94 +1,77 @@
-"""The true-color rg triangle, with the patch histogram, or with the Gaussian among the photo's colors."""
+"""Both models on the true-color rg triangle, and the bell curves over the patches' own r and g."""
 
+import json
 from functools import cache
-from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
+from markupsafe import Markup
 
 import segcore
-from segcore.work.methods import NonParametric, Parametric
-from seglab.render import charts, pictures, plots
+from segcore import ColorTable, Gaussian, Histogram
+from segcore.work.methods import Parametric
+from seglab.render import pictures, sketch
+from seglab.render.markup import element
+from seglab.render.sketch import Sketch
 from seglab.state.results import Result
 
-DOTS_SIDE = 48  # the photo's colors are shown by a grid of this many pixels along its longer side
+BARS = 40
 
 
 @cache
-def _backdrop() -> dict[str, Any]:
-    place = {"xref": "x", "yref": "y", "x": 0, "y": 1, "sizex": 1, "sizey": 1, "sizing": "stretch"}
-    return {"source": pictures.data_uri(pictures.png(plots.true_colors(256))), "layer": "below", **place}
-
-
-def _triangle(traces: list[dict[str, Any]]) -> go.Figure:
-    """The legend and the color bar stand above the plot, where no zoom can put them over it."""
-    plain = {"range": [-0.02, 1.02], "showgrid": False, "zeroline": False, "constrain": "domain"}
-    return charts.figure(
-        traces,
-        images=[_backdrop()],
-        xaxis=charts.axis("r", **plain),
-        yaxis=charts.axis("g", scaleanchor="x", constraintoward="top", **plain),
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        margin={"l": 0, "r": 0, "t": 56, "b": 0},
-        height=450,
-    )
-
-
-def histogram(result: Result[NonParametric]) -> go.Figure:
-    fitted = result.model.fitted
-    counts, step = (
-        np.where(fitted.counts.T > 0, fitted.counts.T, np.nan).astype(np.float32),
-        1 / (fitted.bins - 1),
-    )
-    trace = {
-        "type": "heatmap",
-        "z": counts,
-        "x0": 0,
-        "y0": 0,
-        "dx": step,
-        "dy": step,
-        "zmin": 0,
-        "hoverongaps": False,
-    }
-    trace["colorscale"] = [[0, plots.BIN_COLORS[0]], [1, plots.BIN_COLORS[1]]]
-    trace["colorbar"] = {
-        "title": {"text": "Patch pixels"},
-        "orientation": "h",
-        "thickness": 10,
-        "y": 1,
-        "outlinewidth": 1,
-    }
-    return _triangle([trace | {"hovertemplate": "r %{x:.3f}, g %{y:.3f}: %{z} patch pixels<extra></extra>"}])
+def _backdrop() -> bytes:
+    g, r = (np.indices((200, 200)) + 0.5) / 200
+    shares = np.stack([r, g, 1 - r - g], axis=-1)[::-1]
+    rgb = 255 * shares.clip(0) / shares.max(axis=-1, keepdims=True)
+    return pictures.png(np.dstack([rgb, 255 * (shares[..., 2] >= -1e-9)]).astype(np.uint8))
 
 
 def contour(result: Result[Parametric]) -> np.ndarray:
     """(n, 2) points at which the density equals the threshold."""
     fitted, angles = result.model.fitted, np.linspace(0, 2 * np.pi, 91)
-    return (
-        fitted.mean
-        + fitted.sigmas_at(result.model.threshold) * fitted.std * np.c_[np.cos(angles), np.sin(angles)]
-    )
+    reach = fitted.sigmas_at(result.model.threshold) * fitted.std
+    return fitted.mean + reach * np.c_[np.cos(angles), np.sin(angles)]
 
 
-def gaussian(result: Result[Parametric], pixel: np.ndarray | None = None) -> go.Figure:
-    """`pixel` is the (r, g) of one more point to mark."""
+def triangle(counts: np.ndarray, outline: np.ndarray, most: int = 0) -> Sketch:
+    """Each bin of the patches is shaded, and holds a square whose area is its count out of `most`."""
+    drawn, most = Sketch((460, 460), (0, 1), (0, 1), (48, 22, 14, 46)), max(most, counts.max())
+    drawn.fill(_backdrop())
+    drawn.axes(sketch.ticks(0, 1), sketch.ticks(0, 1), "r", "g")
+    middles, half = np.argwhere(counts) / (len(counts) - 1), 0.5 / (len(counts) - 1)
+    reach = half * np.sqrt(counts[counts > 0, None] / most)
+    drawn.boxes(middles - half, middles + half, "#00000066")
+    drawn.boxes(middles - reach, middles + reach, "#000000")
+    for points in (outline.clip(-0.03, 1.03), [(0.39, 0.95), (0.45, 0.95)]):
+        drawn.line(points, "#ffffff", 4)
+        drawn.line(points, sketch.BLUE, 2)
+    drawn.text((0.48, 0.95), "The Gaussian's threshold", "l")
+    drawn.boxes([(0.4, 0.85)], [(0.44, 0.89)], "#888888")
+    drawn.boxes([(0.408, 0.858)], [(0.432, 0.882)], "#000000")
+    drawn.text((0.48, 0.87), "The histogram's bins: a full", "l")
+    drawn.text((0.48, 0.82), f"square is {most:,} px", "l")
+    return drawn
 
-    def trace(name: str, points: np.ndarray, mode: str, **style: object) -> dict[str, Any]:
-        r, g = points.T.astype(np.float32)
-        return {"type": "scatter", "mode": mode, "x": r, "y": g, "name": name, "hoverinfo": "skip", **style}
 
-    colors = segcore.rg(result.original.preview.photo.sampled(DOTS_SIDE).table.colors)
-    sigmas = result.model.fitted.sigmas_at(result.model.threshold)
-    traces = [
-        trace("Photo", colors, "markers", marker={"size": 3, "color": "rgba(90, 90, 90, 0.6)"}),
-        trace(
-            f"Threshold, {sigmas:.2f} σ",
-            contour(result),
-            "lines",
-            line={"color": plots.CONTOUR, "width": 2.5},
-        ),
-    ]
-    if pixel is not None:
-        marker = {"symbol": "x", "size": 14, "color": "black", "line": {"color": "white", "width": 2}}
-        traces.append(trace("Pixel", pixel[None], "markers", marker=marker))
-    return _triangle(traces)
+def probed(drawn: Sketch, fitted: Histogram) -> Markup:
+    """For frontend/probe.js, with the bin of each place along an axis, and a mark to move in thousandths."""
+    reds = np.arange(256, dtype=np.uint8)
+    along = json.dumps(fitted.bin_of(np.c_[reds, 0 * reds, 255 - reds])[:, 0].tolist())
+    parts = element("rect", width=1000, height=1000, y=-1000), element("circle", r=20)
+    above = element("svg", *parts, viewBox="0 -1000 1000 1000", data_bins=along, **drawn.box)
+    return drawn.svg("Both models on the rg triangle", above)
+
+
+def bells(gaussian: Gaussian, patch_colors: ColorTable) -> list[Sketch]:
+    places, drawings = segcore.rg(patch_colors.colors), []
+    has_color = patch_colors.colors.any(axis=1)
+    for name, values, mean, std in zip("rg", places[has_color].T, gaussian.mean, gaussian.std, strict=True):
+        ends = mean - 4 * std, mean + 4 * std
+        counts, edges = np.histogram(values, BARS, ends, weights=patch_colors.counts[has_color])
+        z = np.linspace(-4, 4, 81)
+        bell = gaussian.pixels * 8 / BARS * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+        drawn = Sketch((300, 230), ends, (0, max(counts.max(), bell.max())), (16, 32, 16, 46))
+        drawn.boxes(np.c_[edges[:-1], 0 * counts], np.c_[edges[1:], counts], "#888888")
+        drawn.line(np.c_[mean + z * std, bell], sketch.BLUE, 3)
+        drawn.axes(sketch.ticks(*ends, 4), {}, name, f"The patches' {name}, and its bell")
+        drawings.append(drawn)
+    return drawings

@@ -46,7 +46,7 @@ class Entry:
 def _made(maker: Maker, session: AnySession) -> list[Figure]:
     page = session.page
     marks = [session.state.marks(digest) for digest in page.photos]
-    inputs = session.originals, page.shown, page.settings, page.alteration, marks, session.state.own_tab.view
+    inputs = session.originals, page.shown, page.settings, marks, session.state.own_tab.view
     key = cache.fingerprint((maker.__module__, maker.__qualname__, inputs))
 
     def make() -> list[Figure]:

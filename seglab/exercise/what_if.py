@@ -1,98 +1,160 @@
-"""What makes a photo easy: spoil it on purpose, and run the method again."""
+"""What makes a photo easy: spoil it on purpose in three ways, and run the method again."""
 
-from dataclasses import replace
+import json
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import streamlit as st
 
 import segcore
+from segcore import InputError, Photo
 from segcore.measuring.experiments import altered_shape
 from segcore.photo import resample
-from segcore.work.settings import Alteration
-from seglab.render import figures, markup, pictures
+from seglab.render import figures, markup, pictures, sketch
 from seglab.render.figures import Figure, Picture
-from seglab.runtime import cache
-from seglab.state.originals import jpeg
-from seglab.state.results import Result, masked
+from seglab.render.sketch import Sketch
+from seglab.runtime import cache, queues, status
+from seglab.state.originals import PREVIEW_SIDE, jpeg
+from seglab.state.results import Result, SmallMask, masked, repeats_of
 from seglab.state.session import AnySession
 from seglab.ui import controls, layout
 from seglab.ui.methods import looked_at, method_choice
 
-SLIDERS = {
-    "resolution": ("Resolution", 1, "Fewer pixels, as if the photo were taken from further away."),
-    "brightness": ("Brightness", 2, "Less light leaves fewer distinct levels."),
-    "tint": ("Tint on the right", 0, "A warm lamp on one side changes the colors there."),
-}
+Spoiling = tuple[float, float, float]  # resolution, brightness and tint, in percent
+AXES = "Width in pixels", "Brightness", "Warm light on the right half"
+QUESTION = "What makes a photo easy?", "Click a point to see what that does to the mask."
+NOTE = (
+    "The method is run again on each spoiled copy, and IoU compares its mask with the first one. "
+    "Brightness and tint change at the first chart's largest width."
+)
 
 
-def _packed_mask(result: Result) -> np.ndarray:
-    with result.full_size("Making the first mask") as (_, mask):
-        return np.packbits(mask)
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    picture: bytes
+    mask: SmallMask
+    overlap: float
 
 
-def _trial(result: Result, alteration: Alteration) -> tuple[bytes, bytes, tuple[int, int], float, float]:
-    changes = {name: value / 100 for name, value in vars(alteration).items()}
-    shape, size, first = (
-        result.original.preview.shape,
-        result.original.preview.photo.shape,
-        _packed_mask(result),
+def _series(result: Result) -> list[list[Spoiling]]:
+    """From a copy of about the screen's size, so that all of them together take a second."""
+    side = max(result.original.preview.shape)
+    most = min(100, 100 * PREVIEW_SIDE / side)
+    return [
+        [(most / 2**halved, 100, 0) for halved in range(6) if halved < 2 or side * most / 2**halved >= 1000],
+        [(most, brightness, 0) for brightness in (100, 50, 20, 10, 5)],
+        [(most, 100, tint) for tint in (0, 25, 50, 75, 100)],
+    ]
+
+
+def _shrunk(result: Result) -> dict[float, Photo]:
+    def shrink() -> dict[float, Photo]:
+        with result.original.full_size("Making smaller copies") as photo:
+            return {
+                size: segcore.alter(photo, resolution=max(size / 100, 0.001))
+                for size, *_ in _series(result)[0]
+            }
+
+    return cache.remember(("shrunk", result.original.key), shrink)
+
+
+def _trial(result: Result, spoiling: Spoiling, copies: dict[float, Photo]) -> _Trial:
+    size, brightness, tint = max(spoiling[0] / 100, 0.001), spoiling[1] / 100, spoiling[2] / 100
+    shape, first = result.original.preview.shape, result.small.mask
+    method = result.method.for_copy(shape, altered_shape(shape, size), first)
+
+    def judged(photo: Photo, mask: np.ndarray) -> _Trial:
+        overlap = segcore.score_mask(resample(mask, first.shape), first).iou
+        return _Trial(jpeg(photo.sampled(PREVIEW_SIDE)), SmallMask.sampled(photo, mask), overlap)
+
+    if copy := copies.get(spoiling[0]):
+        photo = segcore.alter(copy, brightness=brightness, tint=tint)
+        queue = queues.color_work(len(photo.table), repeats_of(method)) if result.fitted else queues.skin_work
+        try:
+            with queue.turn():
+                return judged(photo, method.mask(photo))
+        except InputError:  # too few colors are left, or only black
+            return judged(photo, np.zeros(photo.shape, bool))
+    alter = partial(segcore.alter, resolution=size, brightness=brightness, tint=tint)  # an older pin's
+    with masked(result.original, method, "Spoiling the photo", 3 + round(8 * size**2), alter) as both:
+        return judged(*both)
+
+
+def _overlaps(result: Result) -> dict[Spoiling, float]:
+    copies, found = (
+        _shrunk(result),
+        dict.fromkeys((each for series in _series(result) for each in series), 0.0),
     )
-    method = result.method.for_copy(shape, altered_shape(shape, changes["resolution"]), result.small.mask)
-    doing, room = "Running the method on the altered photo", 3 + round(8 * changes["resolution"] ** 2)
-    with masked(result.original, method, doing, room, partial(segcore.alter, **changes)) as (altered, mask):
-        first = np.unpackbits(first, count=shape[0] * shape[1]).view(bool).reshape(shape)
-        overlap = segcore.score_mask(resample(mask, shape), first).iou
-        share = np.count_nonzero(mask) / altered.visible_pixels
-        picture = jpeg(altered.sampled(max(size)))
-        return picture, pictures.mask(resample(mask, size)), altered.shape, share, overlap
+    with status.working("Running the method on spoiled copies") as progress:
+        for done, each in enumerate(found):
+            progress(done / len(found))
+            found[each] = _trial(result, each, copies).overlap
+    return found
+
+
+def _width(result: Result, spoiling: Spoiling) -> int:
+    return altered_shape(result.original.preview.shape, max(spoiling[0] / 100, 0.001))[1]
+
+
+def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
+    """The three charts, and the pictures of the chosen point."""
+    result = session.chosen()
+    if not result.small.share:
+        raise InputError("The mask is empty, so there is nothing to compare. Get a mask under Result first.")
+    overlaps, series = cache.remember(("what if", result.key), partial(_overlaps, result)), _series(result)
+    given = session.state.numbers("trial")
+    chosen: Spoiling = (given[0], given[1], given[2]) if len(given) == 3 else series[0][len(series[0]) // 2]
+    charts = []
+    for axis, (title, points) in enumerate(zip(AXES, series, strict=True)):
+        drawn = Sketch((400, 190), (-0.3, len(points) - 0.7), (0, 1), (42, 32, 10, 46))
+        labels = [f"{each[axis]}%" if axis else f"{_width(result, each):,}" for each in points]
+        drawn.axes(dict(enumerate(labels)), {0: "0", 0.5: "0.5", 1: "1"}, title, "IoU with the first mask")
+        drawn.line([(place, overlaps[each]) for place, each in enumerate(points)], sketch.BLUE, 3)
+        for place, each in enumerate(points):
+            at, about = (place, overlaps[each]), f"{title} {labels[place]}: IoU {overlaps[each]:.2f}"
+            drawn.dot(at, *((sketch.PINK, 10) if each == chosen else (sketch.BLUE, 7)))
+            act = json.dumps(controls.views({"trial": each}))
+            drawn.dot(
+                at,
+                "transparent",
+                28,
+                "none",
+                data_act=act,
+                data_kind="button",
+                role="button",
+                tabindex=0,
+                aria_label=about,
+            )
+        charts.append(drawn)
+    trial = cache.remember(("trial", result.key, chosen), lambda: _trial(result, chosen, _shrunk(result)))
+    about = f"{_width(result, chosen):,} px wide, brightness {chosen[1]:g}%, tint {chosen[2]:g}%"
+    picture = pictures.jpeg(resample(pictures.decoded(trial.picture), result.small.shape))
+    shown = (
+        Picture(picture, about),
+        Picture(
+            pictures.overlay(picture, resample(trial.mask.mask, result.small.shape)),
+            f"Its mask · IoU {trial.overlap:.2f}",
+        ),
+        Picture(pictures.overlay(result.original.preview.picture, result.small.mask), "The first mask"),
+    )
+    beyond = (
+        "" if result.fitted else " This method is not part of the exercise: it also uses texture and outline."
+    )
+    title = f"{session.original.label}: {result.title}, as resolution, brightness and light get worse"
+    return charts, Figure("what_if", title, shown, 3, note=NOTE + beyond)
 
 
 def figure(session: AnySession) -> list[Figure]:
-    result, alteration = session.chosen(), session.page.alteration
-    key = ("what if", result.key, alteration)
-    picture, mask, (height, width), share, overlap = cache.remember(key, lambda: _trial(result, alteration))
-    settings = ", ".join(f"{name} {value}%" for name, value in vars(alteration).items())
-    three = (
-        Picture(picture, f"The altered photo · {width:,} × {height:,}"),
-        Picture(pictures.mask(result.small.mask), f"First mask · {markup.percent(result.small.share)}"),
-        Picture(mask, f"New mask · {markup.percent(share)}"),
-    )
-    note = (
-        f"Overlap of the two masks (IoU): {overlap:.3f}."
-        if share or result.small.share
-        else "Both masks are empty."
-    )
-    if result.fitted is None:
-        note += " This method is not part of the exercise: it also uses texture and outline."
-    return [
-        Figure(
-            "what_if",
-            f"{session.original.label}: {result.title}, run again at {settings}",
-            three,
-            3,
-            note=note,
-        )
-    ]
+    charts, made = _evidence(session)
+    return [replace(made, pictures=(*(Picture(each.png(), "") for each in charts), *made.pictures))]
 
 
 def what_if(session: AnySession) -> None:
-    sliders = [
-        controls.slider(
-            label,
-            session.act("set_alteration", name=name),
-            getattr(session.page.alteration, name),
-            least,
-            100,
-            shown="{}%",
-            help=about,
-            style="grow",
-        )
-        for name, (label, least, about) in SLIDERS.items()
-    ]
     method, act = looked_at(session, "what if")
-    pin = controls.pin(session.name, "what if", method=method)
-    top = controls.row(method_choice(session, act, method), pin, style="apart")
-    layout.panel("alteration", top, controls.row(*sliders))
-    (made,) = figure(session.with_settings(method=method))
-    st.container(key="what-if").html(markup.tag("b", made.note) + figures.body(replace(made, note="")))
+    pin = controls.pin(session.name, "what if", method=method, views=["trial"])
+    choices = controls.row(method_choice(session, act, method), pin)
+    layout.panel("alteration", controls.row(controls.question(*QUESTION), choices, style="apart"))
+    charts, made = _evidence(session.with_settings(method=method))
+    drawn = (each.svg(f"IoU by {title.lower()}") for each, title in zip(charts, AXES, strict=True))
+    layout.panel("what-if", markup.tag("div", *drawn, kind="charts"))
+    layout.panel("trial", figures.body(made))

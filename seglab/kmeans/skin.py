@@ -24,7 +24,6 @@ LOOKS = {"overlay": "Overlay", "mask": "Mask", "photo": "Photo"}
 THRESHOLD_HELP = (
     "A pixel is skin when its most probable cluster is a skin cluster, with more than this probability."
 )
-NO_SKIN = "No cluster sets skin apart. If this photo has some, try a larger k, or click its maps yourself."
 
 
 def toolbar(session: KMeansSession) -> None:
@@ -106,10 +105,7 @@ def cluster_label(solutions: segcore.Solutions, votes: results.Votes, cluster: i
 def swap_note(solutions: segcore.Solutions) -> str:
     if not solutions.swapped_runs:
         return ""
-    return (
-        f"Sorting by red swapped labels in {solutions.swapped_runs} of {solutions.runs} runs, so part of "
-        "the doubt in these maps is not real."
-    )
+    return f"Sorting by red swapped two numbers in {solutions.swapped_runs:,} of {solutions.runs:,} runs."
 
 
 def _columns(session: KMeansSession, k: int) -> int:
@@ -125,11 +121,14 @@ def _columns(session: KMeansSession, k: int) -> int:
 def _ticks(session: KMeansSession, skin: Result[SkinClusters], act: controls.Act) -> tuple[str, list[Markup]]:
     """Where the ticks come from, and the buttons that change that."""
     clustering, choice = skin.method.clustering, skin.method.skin
-    is_chosen = isinstance(choice, SkinChoice)
     suggested = replace(skin, method=replace(skin.method, skin=None)).model.skin
-    differs = isinstance(choice, SkinChoice) and any(
-        session.marks.skin_for(k, clustering.space) != replace(choice, k=k) for k in session.settings.ks
-    )
+    title, is_chosen, differs = "The suggested skin clusters", False, False
+    if isinstance(choice, SkinChoice):
+        title = (
+            "Your chosen skin clusters" if choice.clustering == clustering else "Following the skin you chose"
+        )
+        at_each_k = ((k, session.marks.skin_for(k, clustering.space)) for k in session.settings.ks)
+        is_chosen, differs = True, any(each != replace(choice, k=k) for k, each in at_each_k)
     about = "At each k, tick the clusters that best cover this part of the photo."
     # Hidden ones keep their room, so that the maps stay put under the finger that ticks them.
     buttons = [
@@ -140,11 +139,17 @@ def _ticks(session: KMeansSession, skin: Result[SkinClusters], act: controls.Act
             "Every k", {**act, "do": "share_skin"}, style="plain" if differs else "plain unseen", help=about
         ),
     ]
-    if not isinstance(choice, SkinChoice):
-        return "The suggested skin clusters", buttons
+    return title, buttons
+
+
+def _no_skin(session: KMeansSession, k: int) -> str:
+    if not session.original.skin_sample.is_skin.any():
+        return (
+            "The mask is empty: the app sees no skin here. If there is some, click the maps that light it up."
+        )
     return (
-        "Your chosen skin clusters" if choice.clustering == clustering else "Following the skin you chose",
-        buttons,
+        f"The mask is empty: at k = {k}, the skin falls in one cluster with much of the background. "
+        "Try a larger k."
     )
 
 
@@ -163,7 +168,7 @@ def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
     layout.panel(
         "maps",
         controls.row(markup.tag("b", title, kind="ticks-title"), buttons, style="apart"),
-        markup.notice(NO_SKIN, "warning") if skin.method.skin is None and not model.skin else "",
+        markup.notice(_no_skin(session, k), "warning") if skin.method.skin is None and not model.skin else "",
     )
     columns = _columns(session, k)
     with st.container(key=f"maps-{math.ceil(k / columns)}"):
@@ -176,6 +181,8 @@ def _maps(session: KMeansSession, skin: Result[SkinClusters]) -> None:
                 f"member-{cluster}", controls.member(label, name, act, cluster, cluster in model.skin)
             )
             alt = f"Probability of cluster {cluster + 1} of {k}"
-            layout.heat_map(str(cluster), solutions.runs, f"of {solutions.runs} runs", alt)
-    swaps = markup.notice(f"{swap_note(solutions)} Optimal matching (in Settings) mends it.", "quiet")
+            layout.heat_map(str(cluster), solutions.runs, f"of {markup.count(solutions.runs, 'run')}", alt)
+    swaps = markup.notice(
+        f"{swap_note(solutions)} From runs to maps, under How it works, compares the alignments.", "quiet"
+    )
     layout.panel("swaps", (swaps if solutions.swapped_runs else ""))

@@ -77,6 +77,10 @@ def scale(label: str, top: object) -> Markup:
     ).format(label, ", ".join(pictures.SCALE_COLORS), top)
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def percent(share: float) -> str:
     return f"{share:.1%}" if share == 0 or share >= 0.001 else f"{two_digits(share * 100)}%"
 

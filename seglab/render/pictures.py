@@ -10,16 +10,18 @@ from plotly.colors import sequential
 
 import segcore
 from segcore.io.export import CLUSTER_COLORS
+from segcore.overlay import veil, veiled
 from seglab.state import fabric
 
 SCALE_COLORS = sequential.Viridis
+CLUSTER_RGB = np.array([*map(ImageColor.getrgb, CLUSTER_COLORS)])
 HIDDEN = (128, 128, 128)
 OUTLINE, BACKGROUND = (ImageColor.getrgb(fabric.COLORS[side, ""]) for side in (False, True))
 ERROR_COLORS = {"Right": "#ffffff", "Extra": "#e69f00", "Missed": "#0072b2", "Not scored": "#808080"}
 
 
-def jpeg(rgb: np.ndarray) -> bytes:
-    return _encode(Image.fromarray(rgb), "JPEG", quality=85)
+def jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
+    return _encode(Image.fromarray(rgb), "JPEG", quality=quality)
 
 
 def decoded(picture: bytes) -> np.ndarray:
@@ -53,26 +55,32 @@ def mask(selected: np.ndarray) -> bytes:
 
 
 def overlay(picture: bytes, mask: np.ndarray) -> bytes:
-    """The selected pixels of a JPEG in their own colors, and the rest in a dim blue-gray."""
-    photo = Image.open(io.BytesIO(picture))
-    result = photo.convert("L")
-    result.putpalette((np.arange(256)[:, None] * 0.3 + (8, 14, 34)).astype(np.uint8).tobytes())
-    result = result.convert("RGB")
-    result.paste(photo, mask=Image.fromarray(mask))
-    return _encode(result, "JPEG", quality=85)
+    return jpeg(veiled(decoded(picture), mask))
+
+
+def veil_over(mask: np.ndarray) -> bytes:
+    """To lay over a picture. It is clear where the mask selects."""
+    return _encode(Image.fromarray(veil(mask.shape) * ~mask[..., None]).quantize(4), "PNG")
+
+
+def scale_colors(count: int) -> np.ndarray:
+    """(count, 3) along the heat maps' scale."""
+    stops = np.array([ImageColor.getrgb(color) for color in SCALE_COLORS])
+    at = np.linspace(0, len(stops) - 1, count)
+    return np.stack([np.interp(at, range(len(stops)), channel) for channel in stops.T], axis=1).round()
 
 
 def heat(values: np.ndarray, top: float, visible: np.ndarray) -> bytes:
     """Values from 0 to `top` on the heat maps' scale."""
-    stops = np.array([ImageColor.getrgb(color) for color in SCALE_COLORS])
-    at = np.linspace(0, len(stops) - 1, 255)
-    scale = np.stack([np.interp(at, range(len(stops)), channel) for channel in stops.T], axis=1)
-    return _indexed(np.where(visible, np.rint(values * (254 / top)), 255), [*scale.round(), HIDDEN])
+    return _indexed(np.where(visible, np.rint(values * (254 / top)), 255), [*scale_colors(255), HIDDEN])
 
 
-def labels(clusters: np.ndarray, visible: np.ndarray) -> bytes:
-    palette = [*map(ImageColor.getrgb, CLUSTER_COLORS), HIDDEN]
-    return _indexed(np.where(visible, clusters, len(CLUSTER_COLORS)), palette)
+def ink_on(color: str) -> str:
+    return "white" if sum(ImageColor.getrgb(color)) < 380 else "black"
+
+
+def labels(clusters: np.ndarray, visible: np.ndarray, colors: np.ndarray = CLUSTER_RGB) -> bytes:
+    return _indexed(np.where(visible, clusters, len(colors)), [*colors.round(), HIDDEN])
 
 
 def errors(mask: np.ndarray, reference: np.ndarray) -> bytes:

@@ -47,12 +47,6 @@ def switch_slot(state: State, page: str, value: int) -> State:
     return state.with_page(page, shown=value)
 
 
-@action()
-def set_alteration(state: State, page: str, name: str, value: int) -> State:
-    alteration = state.work.pages[page].alteration
-    return state.with_page(page, alteration=replace(alteration, **_field(alteration, name, value)))
-
-
 @action("the change of {}")
 def set_mark(state: State, photo: str, name: str, value: object) -> State:
     checks.choice("name", name, ("tolerance", "count_threshold"))
@@ -65,6 +59,21 @@ def set_view(state: State, name: str, value: object) -> State:
     if name.startswith("window"):
         fabric.Window(*plain_data.read_as(tuple[float, float, float, float], value))
     return state.with_view(name, value)
+
+
+@action()
+def set_views(state: State, values: dict[str, object]) -> State:
+    for name, value in values.items():
+        state = set_view(state, name, value)
+    return state
+
+
+@action()
+def place_start(state: State, photo: str, k: int, value: Point) -> State:
+    """One of the pixels that One run starts from. After k of them, a click begins anew."""
+    placed = state.numbers(name := f"starts {photo}")
+    places = [int(x) for x in (*(placed if len(placed) < 2 * k else ()), *value[::-1])]
+    return set_views(state, {name: places, "step": 0})
 
 
 @action()
@@ -110,6 +119,19 @@ def upload(state: State, page: str, purpose: str, value: tuple[File, ...]) -> St
             state, Arrival(file, purpose, page, slots.pop(0) if slots else None, state.tab)
         )
     return state
+
+
+@action()
+def open_lesson(state: State, name: str, id: str) -> State:
+    """As another work, unless this is the student's copy already, or that is on its way."""
+    if state.origin == (origin := f"the lesson {name}"):
+        return state.with_tab(go_to=state.work.page)
+    on_its_way = [each.file.name for each in state.arrivals] + [each.state.origin for each in state.downloads]
+    if origin in on_its_way:
+        return state
+    return library.expect(
+        state, Arrival(File(id, origin[:255], 0), "lesson", state.work.page, None, state.tab)
+    )
 
 
 @action()

@@ -37,7 +37,7 @@ def pin(
     }
     settings = replace(now.settings, method=method or now.settings.method)
     view = {name: state.numbers(name) for name in views}
-    new = Pin(id, kind, "", "", settings, now.photos, now.shown, now.alteration, marks, table, view)
+    new = Pin(id, kind, "", "", settings, now.photos, now.shown, marks, table, view)
     return state.with_page(page, pins=(*now.pins, new)).with_tab(told="Pinned. Caption it under Hand in.")
 
 

@@ -29,7 +29,7 @@ class SmallMask:
     """A mask at the preview's size, with the full-size mask's exact share of the photo."""
 
     packed: bytes  # a few kB, so that it stays cached when room is made for a photo
-    shape: tuple[int, ...]
+    shape: tuple[int, int]
     share: float
 
     @classmethod

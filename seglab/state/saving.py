@@ -8,7 +8,10 @@ from dataclasses import replace
 import segcore
 from segcore import Classes, InputError, Model, Work
 from segcore.io.stripping import stripped
+from segcore.work.document import MAX_TITLE
+from segcore.work.file import read_work
 from segcore.work.methods import METHODS, ColorMethod, methods_of
+from seglab.runtime import lessons
 from seglab.runtime.files import store
 from seglab.state import library, measuring, samples
 from seglab.state.originals import Original, make_room
@@ -63,8 +66,7 @@ def _models(session: AnySession) -> dict[str, Model | Classes]:
     if session.name == "measure":
         return measuring.models(session.state)
     if session.original.file is None:
-        as_opened = session.handed_in().with_page(alteration=session.page.alteration)
-        return session.page.models if session.page == as_opened.page else {}
+        return session.page.models if session.page == session.handed_in().page else {}
     found: dict[str, Model | Classes] = {}
     for name in methods_of(session.name):
         if issubclass(method := METHODS[name], ColorMethod):
@@ -97,3 +99,16 @@ def opened(work: Work, file_name: str, beside: State) -> State:
             files[digest] = beside.files[digest]
     state = replace(state, files=files, tabs={"": Tab(go_to=work.page)})
     return state.with_notice(f"Opened {file_name}. Your other work is under Works.", "info")
+
+
+def lesson(origin: str) -> State:
+    """A student's own copy, without the name and the date of the teacher's report."""
+    if (path := lessons.listed().get(name := origin.removeprefix("the lesson "))) is None:
+        raise InputError(f"There is no lesson “{name[:80]}” here. The home page lists them all.")
+    with path.open("rb") as file:
+        state = replace(opened(read_work(file), origin, first_state()), notices=())
+    for page, given in state.work.pages.items():
+        state = state.with_page(
+            page, texts={key: given.texts[key] for key in given.texts if key not in ("name", "date")}
+        )
+    return state.with_work(title=state.work.title or name[:MAX_TITLE])

@@ -6,7 +6,7 @@ from typing import Any
 from segcore import ChromaticitySettings, KMeansSettings, Marks, MeasureSettings, Page, Patch, checks
 from segcore.work.document import Pin
 from segcore.work.methods import METHODS, Method, methods_of
-from segcore.work.settings import Alteration, Settings
+from segcore.work.settings import Settings
 from seglab.state import canvas
 from seglab.state.fabric import Window
 from seglab.state.originals import Original
@@ -74,14 +74,13 @@ class Session[S: Settings]:
 
     def at(self, pin: Pin) -> Session[S]:
         """The session as it was when this was pinned."""
-        parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown", "alteration")}
+        parts = {name: getattr(pin, name) for name in ("settings", "photos", "shown")}
         state = self.with_page(**parts, pins=()).state.with_work(marks=pin.marks)
         return Session(state.with_tab(view=dict(pin.view)), self.name)
 
     def handed_in(self) -> Session[S]:
         """By Hand in's own choices, whatever was looked at last."""
-        unseen = replace(self, state=self.state.with_tab(view={}))
-        session, settings = unseen.with_page(alteration=Alteration()), self.settings
+        session, settings = replace(self, state=self.state.with_tab(view={})), self.settings
         if isinstance(settings, KMeansSettings):
             return session.with_settings(k=settings.hand_in_k).with_page(shown=settings.hand_in_photo)
         return session

@@ -77,7 +77,7 @@ class Arrival:
     """A file that the server has yet to read or to cut out, and where it is meant to go."""
 
     file: File
-    purpose: str  # "photo" or "work"
+    purpose: str  # "photo", "work" or "lesson"
     page: str
     slot: int | None  # None once the user has chosen something else for that place
     tab: str
@@ -173,7 +173,7 @@ class State:
         """A view that is one number or a list of them. It is empty until it has been set."""
         value = self.own_tab.view.get(name)
         values = value if isinstance(value, list | tuple) else [value]
-        return tuple(float(x) for x in values if isinstance(x, int | float) and abs(x) < 1e9)
+        return tuple(float(x) for x in values if isinstance(x, int | float) and 0 <= x < 1e9)
 
     def original(self, digest: str) -> Original:
         name, held = self.work.names.get(digest, f"An unnamed photo ({digest[:4]})"), self.files.get(digest)

@@ -112,6 +112,15 @@ def heat(result: Result, part: Detail | None) -> np.ndarray:
     return np.r_[HIDDEN, result.model.fitted.raw_view(colors, scale_to=scale)[0]].astype("<u2")
 
 
+def coordinates(original: Original, part: Detail | None, bins: int) -> dict[str, np.ndarray]:
+    """Tables by color: r and g in thousandths, and the two numbers of the bin as the bytes of one."""
+    photo, order = _palette(original, part)
+    colors = photo.table.colors[order]
+    r, g = np.rint(1000 * np.nan_to_num(rg(colors))).T
+    cells = np.where(colors.any(axis=1), Histogram(np.zeros((bins, bins))).bin_of(colors) @ (256, 1), HIDDEN)
+    return {name: np.r_[HIDDEN, each].astype("<u2") for name, each in {"r": r, "g": g, "bin": cells}.items()}
+
+
 def ranks(result: Result, thresholds: list[float], part: Detail | None) -> np.ndarray:
     """uint8: how many of the rising thresholds each pixel or color of the preview or a detail passes."""
     model, photo = result.fitted, (part or result.original.preview).photo

@@ -17,7 +17,7 @@ Act = Mapping[str, object]
 Point = tuple[float, float]
 
 
-def _control(name: str, kind: str, act: Act, *content: object, **attributes: object) -> Markup:
+def control(name: str, kind: str, act: Act, *content: object, **attributes: object) -> Markup:
     return element(name, *content, data_act=json.dumps(act), data_kind=kind, **attributes)
 
 
@@ -37,12 +37,16 @@ def _field(
 ) -> Markup:
     output = element("output") if kind == "slider" else ""
     title = "" if hide_label else tag("span", label, help_mark(help), output, kind="title")
-    return _control("div", kind, act, title, body, class_=f"field {style}")
+    return control("div", kind, act, title, body, class_=f"field {style}")
 
 
 def view(name: str) -> dict[str, object]:
     """The action that sets one of the state's tabs or tools."""
     return {"do": "set_view", "name": name}
+
+
+def views(values: Mapping[str, object]) -> dict[str, object]:
+    return {"do": "set_views", "values": values}
 
 
 def replacing(act: Act) -> dict[str, object]:
@@ -52,6 +56,11 @@ def replacing(act: Act) -> dict[str, object]:
 
 def row(*controls: object, style: str = "") -> Markup:
     return tag("div", *controls, kind=f"row {style}")
+
+
+def question(asked: str, to_try: str) -> Markup:
+    """What a view answers, and how to see it."""
+    return tag("p", tag("b", asked), " ", to_try, kind="asked")
 
 
 def caption(text: object) -> Markup:
@@ -77,11 +86,11 @@ def button(
         "data_confirm": confirm,
     }
     attributes |= {"aria_label": label, "title": help or label} if bare else {"title": help}
-    return _control("button", kind, act, "" if bare else tag("span", label), type="button", **attributes)
+    return control("button", kind, act, "" if bare else tag("span", label), type="button", **attributes)
 
 
-def tile(act: Act, *content: object) -> Markup:
-    return _control("button", "button", act, *content, type="button", class_="tile")
+def tile(act: Act, *content: object, **attributes: object) -> Markup:
+    return control("button", "button", act, *content, type="button", class_="tile", **attributes)
 
 
 def download(label: str, page: str, what: str, *, style: str = "", **options: object) -> Markup:
@@ -117,7 +126,7 @@ def tabs(name: str, titles: Mapping[str, str], chosen: str) -> Markup:
         )
         for value, title in titles.items()
     )
-    return _control("div", "tabs", view(name), *buttons, role="tablist", aria_label="Views")
+    return control("div", "tabs", view(name), *buttons, role="tablist", aria_label="Views")
 
 
 def member(label: object, name: str, act: Act, value: int, chosen: bool) -> Markup:
@@ -125,19 +134,19 @@ def member(label: object, name: str, act: Act, value: int, chosen: bool) -> Mark
     box = element(
         "input", type="checkbox", name=json.dumps(act), value=value, checked=chosen, aria_label=name
     )
-    return _control("label", "member", act, box, label, class_="flag member")
+    return control("label", "member", act, box, label, class_="flag member")
 
 
 def reset_members(label: str, act: Act, to: Sequence[int]) -> Markup:
     """Sends None for the set, which the server takes to mean these members."""
     look = {"type": "button", "class_": "button plain", "value": json.dumps(to)}
-    return _control("button", "members", {**act, "value": None}, label, **look)
+    return control("button", "members", {**act, "value": None}, label, **look)
 
 
 def upload(label: str, act: Act, *, many: bool = False, style: str = "") -> Markup:
     """Files can also be dropped on it. The content decides what a file is, so no extension is refused."""
     picker = element("input", type="file", multiple=many, aria_label=label)
-    return _control(
+    return control(
         "label", "files", act, tag("span", label), picker, class_=f"button {style}", data_icon="upload"
     )
 
@@ -185,7 +194,7 @@ def select(
 
 def checkbox(label: str, act: Act, value: bool, *, help: str = "") -> Markup:
     box = element("input", type="checkbox", checked=value)
-    return _control("div", "flag", act, tag("label", box, label, kind="flag"), help_mark(help), class_="flag")
+    return control("div", "flag", act, tag("label", box, label, kind="flag"), help_mark(help), class_="flag")
 
 
 def slider(
@@ -242,11 +251,14 @@ def pointer(
     *,
     dots: Sequence[tuple[Point, str]] = (),
     mask: bytes = b"",
-    tallest: int = 50,
+    tallest: int = 0,
+    numbered: bool = False,
+    over: object = "",
 ) -> Markup:
     """A picture of a photo of `shape`, which sends the (x, y) of a click.
 
     With a `mask`, it also sends whether that has the place selected. `tallest` is in percent of the window.
+    `over` lies between the picture and the dots.
     """
 
     def at(point: Sequence[float], *names: str) -> dict[str, str]:
@@ -254,15 +266,20 @@ def pointer(
             name: f"{100 * x / side:.3f}%" for name, x, side in zip(names, point, shape[::-1], strict=True)
         }
 
-    marks = [element("circle", r=5, fill=color, **at(point, "cx", "cy")) for point, color in dots]
+    marks = []
+    for number, (point, color) in enumerate(dots, 1):
+        marks.append(element("circle", r=12 if numbered else 5, fill=color, **at(point, "cx", "cy")))
+        if numbered:
+            marks.append(element("text", number, fill=pictures.ink_on(color), **at(point, "x", "y")))
     parts = [
         element("img", src=pictures.data_uri(picture), alt=alt, draggable="false"),
+        over,
         element("svg", *marks),
     ]
     parts += [element("img", src=pictures.data_uri(mask), alt="", hidden=True)] if mask else []
-    size = f"--aspect: {shape[1] / shape[0]}; --tallest: {tallest}vh"
+    size = f"--aspect: {shape[1] / shape[0]}" + (f"; --tallest: {tallest}vh" if tallest else "")
     look = {"class_": "pointer", "style": size, "title": alt, "data_size": json.dumps(shape[::-1])}
-    return _control("div", "point", act, *parts, **look)
+    return control("div", "point", act, *parts, **look)
 
 
 def center_of(row: int, column: int) -> Point:

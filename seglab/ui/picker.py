@@ -10,11 +10,12 @@ def choose_photo(session: AnySession) -> None:
     """The picker for the page's shown photo."""
     state, original = session.state, session.original
     own = state.own_photos()
+    suiting = map(samples.sample, samples.SUITING[session.name].split())
     groups = {
         "Your photos": {
             photo.digest: photo.label + (" (missing)" if photo.file is None else "") for photo in own
         },
-        "Samples": {digest: sample.label for digest, sample in samples.by_digest().items()},
+        "Samples": {each.digest: each.label for each in (*suiting, *session.originals) if each.title},
     }
     act = controls.replacing(session.act("upload", purpose="photo"))
     buttons = [

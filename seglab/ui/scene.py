@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from segcore import Solutions
 from segcore.measuring.edits import EDITS
+from segcore.overlay import VEIL
 from segcore.patches import CLASS_ROLES
 from segcore.photo import resample
 from seglab.render import markup, pictures
@@ -32,6 +33,7 @@ _CANVAS_OPTIONS = {
     "backgroundImageFit": None,
     "disabled": False,
 }
+_VEIL_URI = pictures.data_uri(pictures.png(VEIL))
 _WHY = {
     "empty": "No pixel passes this threshold. Move the slider back.",
     "full": (
@@ -50,11 +52,14 @@ def send(
     roles: Sequence[str] = ("",),
     overlay: Callable[[tuple[slice, slice] | None], bytes] | None = None,
     maps: Mapping[str, np.ndarray] | None = None,
+    films: Mapping[str, object] | None = None,
+    bins: int = 0,
 ) -> None:
     """Give the browser what it needs for this run's `viewer`s, `slider`s, heat maps and `stage`, by method.
 
     The canvas holds the patches of these `roles`. `overlay` makes a PNG for a part of the photo, or for all.
     `maps` are heat maps besides the methods' own, each sampled from the preview.
+    `films` are from `book.film`. With `bins`, the browser can tell each pixel's r, g and bin.
     """
     original, preview = session.original, session.original.preview
     whole = Window.whole(preview.shape)
@@ -64,6 +69,8 @@ def send(
         "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
         "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
     }
+    values["veil"] = {"uri": _VEIL_URI}
+    values |= {f"film {name}": film for name, film in (films or {}).items()}
     if overlay:
         box = _box(part) if part else [0, 0, *preview.shape[::-1]]
         values["overlay"] = {"box": box, "uri": pictures.data_uri(overlay(part.part if part else None))}
@@ -72,12 +79,15 @@ def send(
         values[name], positions[name] = _tables(result, part)
         if steps.goes_by_chromaticity(result):
             heat[name] = _heat_table(result, part)
+    heat |= _probe_tables(original, part, bins) if bins else {}
+    if heat:  # so far, all are tables by color
+        values |= _places(original, part)
     for name, levels in (maps or {}).items():
         visible = resample(preview.photo.visible, levels.shape)
         heat[name] = _layer(np.where(visible, levels, steps.HIDDEN).astype("<u2"))
     values |= {f"map {name}": layer for name, layer in heat.items()}
     data: dict[str, object] = {"photo": original.digest, "applied": session.state.own_tab.applied}
-    data |= {"positions": positions, "maps": list(heat)}
+    data |= {"positions": positions, "maps": list(heat), "films": list(films or {})}
     data |= {"whole": astuple(whole), "window": astuple(window), "size": whole.canvas_size}
     if drawing:
         values["shapes"] = fabric.to_shapes([patch for patch in session.drawn if patch.role in roles], window)
@@ -89,11 +99,9 @@ def send(
             "options": _CANVAS_OPTIONS,
         }
     layout.size_pictures(whole.width / whole.height)
-    held, wants_places = st.session_state["held"], session.name == "chromaticity"
-    if wants_places and heat:
-        values |= _places(original, part)
+    held = st.session_state["held"]
     assets.component("scene")(key="scene", data=data | parcels.packed(values, held))
-    if wants_places and not shown:  # they travel while the user looks at the photo
+    if drawing and not shown and not overlay:  # the first patch will need them, so they travel now
         assets.component("parcel")(key="parcel", data=parcels.packed(_places(original, part), held))
 
 
@@ -141,6 +149,14 @@ def _places(original: Original, part: steps.Detail | None) -> dict[str, object]:
 def _heat_table(result: Result, part: steps.Detail | None) -> object:
     of = result.original.key, part and _box(part)
     return cache.remember(("heat", of, result.model.fitted), lambda: _layer(steps.heat(result, part), of))
+
+
+def _probe_tables(original: Original, part: steps.Detail | None, bins: int) -> dict[str, object]:
+    of = original.key, part and _box(part)
+    return cache.remember(
+        ("probe", of, bins),
+        lambda: {name: _layer(table, of) for name, table in steps.coordinates(original, part, bins).items()},
+    )
 
 
 def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:

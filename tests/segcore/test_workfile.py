@@ -143,7 +143,7 @@ def test_what_if_settings_that_an_earlier_report_showed_become_a_pin():
     document["pages"]["kmeans"]["alteration"]["tint"] = 40
     document["pages"]["kmeans"]["settings"]["method"] = "best"
     (pin,) = open_work(json.dumps(document).encode()).pages["kmeans"].pins
-    assert (pin.kind, pin.alteration.tint, pin.settings.method) == ("what if", 40, "find_skin")
+    assert (pin.kind, pin.view, pin.settings.method) == ("what if", {"trial": (25, 100, 40)}, "find_skin")
 
 
 def damaged(value):

@@ -27,6 +27,11 @@ SAMPLES: dict[str, tuple[str, list[tuple[int, int, int, int]]]] = {
     "coins": ("Coins", [(28, 52, 48, 76)]),
     "candies": ("Candies", [(220, 22, 240, 42)]),
 }
+SUITING = {
+    "chromaticity": "astronaut sunflower cocktail parrot pencils coffee hand_over_wood",
+    "kmeans": "hand_on_teal hands_outdoors hand_over_wood hand_second hand_gray hand_beige",
+    "measure": "coffee_leaf coins candies",
+}
 # For the Measure page: the job that a sample shows, and the opening patches of each of its classes.
 TAUGHT: dict[str, tuple[str, list[list[tuple[int, int, int, int]]]]] = {
     "coffee_leaf": (

@@ -60,7 +60,7 @@ function update() {
   if (!stage || !now.scene.drawing) return;
   if (host.parentNode !== stage) stage.append(host);
   const name = stage.dataset.stage;
-  scene.paint(photo, name, "tint");
+  scene.paint(photo, name, "overlay");
   share.textContent = now.scene.methods[name] ? scene.stepOf(name).share : "";
   zoomOut.hidden = now.view[2] >= now.scene.whole[2];
   zoomOut.textContent = `${(now.scene.whole[2] / now.view[2]).toFixed(1)}× · Show all`;

@@ -8,6 +8,7 @@ import * as pointer from "./pointer.js";
 import { refresh, stepOf } from "./scene.js";
 import { erase, randomId } from "./storage.js";
 import { takePhoto } from "./webcam.js";
+import { openLesson } from "./works.js";
 
 const TYPING_PAUSE_MS = 500;
 
@@ -23,6 +24,7 @@ const VALUES = {
   step: (control) => stepOf(control.dataset.steers).value,
   flag: (_, input) => input.checked,
   slider: (_, input) => input.valueAsNumber,
+  frame: (_, input) => input.valueAsNumber,
   number: (_, input) => input.valueAsNumber,
   text: (_, input) => input.value,
 };
@@ -60,6 +62,7 @@ const CLICKS = {
     }
   },
   webcam: async (control) => sendFiles(control, await takePhoto()),
+  lesson: (control) => openLesson(JSON.parse(control.dataset.act).name),
   "start over": () => erase().then(() => location.reload()),
   point(control, event) {
     const click = pointer.clicked(control, event);
@@ -117,6 +120,7 @@ export function listen(panel) {
       End: last,
     }[key];
     if (kind === "tabs" && next) chooseTab(control, next);
+    if (control.role === "button" && key === "Enter") act(control); // a point of a chart
   });
 }
 

@@ -1,6 +1,7 @@
 // The mask on the webcam's video. Python sends one bit for each possible color; the video never leaves the browser.
 
 import { button, element } from "./dom.js";
+import { cover } from "./scene.js";
 import { withCamera } from "./webcam.js";
 
 let table = null;
@@ -9,14 +10,14 @@ export async function takeColorTable(blob) {
   table = new Uint8Array(await blob.arrayBuffer());
 }
 
-/** Dim the pixels of a frame that are not selected, or make it black and white. A pixel is 0xAABBGGRR. */
-function applyTable(pixels, asMask) {
-  for (let i = 0; i < pixels.length; i++) {
-    const color = pixels[i] & 0xffffff;
-    const selected = (table[color >> 3] >> (color & 7)) & 1;
-    if (asMask) pixels[i] = selected ? 0xffffffff : 0xff000000;
-    else if (!selected) pixels[i] = 0xff220e08 + ((color >> 2) & 0x3f3f3f);
-  }
+/** A pixel is 0xAABBGGRR. */
+function applyTable(context, asMask) {
+  const { width, height } = context.canvas;
+  const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+  context.fillStyle = "#fff";
+  if (asMask) context.fillRect(0, 0, width, height);
+  const isOut = (i) => !((table[(pixels[i] & 0xffffff) >> 3] >> (pixels[i] & 7)) & 1);
+  cover(context, [width, height], isOut, [0, 0], asMask);
 }
 
 /** `askForTable()` is called once there is a camera. */
@@ -30,11 +31,7 @@ export async function showLive(askForTable) {
     const draw = () => {
       context.drawImage(video, 0, 0, canvas.width, canvas.height);
       note.textContent = table ? "The video stays on this device." : "Fetching the colors";
-      if (table) {
-        const frame = context.getImageData(0, 0, canvas.width, canvas.height);
-        applyTable(new Uint32Array(frame.data.buffer), asMask.checked);
-        context.putImageData(frame, 0, 0);
-      }
+      if (table) applyTable(context, asMask.checked);
       video.requestVideoFrameCallback(draw);
     };
     dialog.prepend(canvas, Object.assign(video, { className: "spoken" }));

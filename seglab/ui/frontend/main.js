@@ -1,11 +1,14 @@
 // Every component of the pages is mounted through here. This module outlives reruns and page switches.
 
+import "./book.js";
 import "./canvas.js";
+import "./cube.js";
 import "./dom.js";
 import "./gestures.js";
 import "./files.js";
 import "./heat.js";
 import "./live.js";
+import "./probe.js";
 import "./replacing.js";
 import { mountScene } from "./scene.js";
 import "./controls.js";
@@ -16,10 +19,14 @@ import { mountBanner } from "./status.js";
 import "./storage.js";
 import * as transfers from "./transfers.js";
 import "./webcam.js";
-import "./works.js";
+import { openLesson } from "./works.js";
+
+let isLinkTaken = false;
 
 const MOUNTS = {
-  inbox({ parentElement, setTriggerValue }) {
+  inbox({ parentElement, setTriggerValue, data }) {
+    if (data.lesson !== null && !isLinkTaken) openLesson(data.lesson);
+    isLinkTaken = true;
     journal.postWith((message) => setTriggerValue("message", message));
     mountBanner(parentElement);
   },

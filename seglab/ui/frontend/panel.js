@@ -70,7 +70,7 @@ function morph(old, next, panel) {
 
 function copyAttributes(old, next) {
   for (const name of old.getAttributeNames())
-    if (!next.hasAttribute(name) && name !== "open") old.removeAttribute(name);
+    if (!next.hasAttribute(name) && name !== "open" && !old.matches("canvas")) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 }
 

@@ -1,6 +1,7 @@
 // A picture that tells where it was clicked, or with a brush tool in its panel, where it was painted.
 
 const SVG = "http://www.w3.org/2000/svg";
+const FARTHEST_CLICK = 12; // screen pixels from the press to the release
 const LEAST_MOVE = 1.5; // screen pixels between the points of a stroke
 
 /** As fractions across and down. */
@@ -20,9 +21,12 @@ function isLit(mask, [x, y]) {
 
 const brushOf = (picture) => picture.closest(".panel").querySelector(":checked + [data-paints]")?.dataset.paints;
 
-/** What completes the action of a click, or nothing if it was the end of a stroke. */
+let pressed;
+
+/** What completes the action of a click, or nothing if it was the end of a stroke or a drag. */
 export function clicked(picture, event) {
-  if (brushOf(picture)) return null;
+  const moved = Math.hypot(event.clientX - pressed?.clientX, event.clientY - pressed?.clientY);
+  if (brushOf(picture) || moved > FARTHEST_CLICK) return null;
   const at = place(picture, event).map((fraction) => Math.min(Math.max(fraction, 0), 1 - 1e-9));
   const mask = picture.querySelector("img[hidden]");
   return { value: inPhoto(picture, at), ...(mask ? { selected: isLit(mask, at) } : {}) };
@@ -31,6 +35,7 @@ export function clicked(picture, event) {
 /** Show a stroke as it is drawn, and hand `finish` what makes an action of it. The next drawing of the panel erases it. */
 export function paint(picture, first, finish) {
   const brush = brushOf(picture);
+  pressed = first;
   if (!brush || !first.isPrimary || first.button) return;
   const scale = inPhoto(picture, [1, 1])[0] / picture.getBoundingClientRect().width;
   const width = picture.closest(".panel").querySelector(".tool-brush input").valueAsNumber;

@@ -8,30 +8,11 @@ import { randomId } from "./storage.js";
 
 const ZOOM_PAUSE_MS = 150;
 const SMALLEST_WINDOW = 24; // photo pixels
-// What covers a pixel outside and inside the mask, as bytes of RGBA.
-const LOOKS = {
-  overlay: [
-    [8, 14, 34, 210],
-    [0, 0, 0, 0],
-  ],
-  tint: [
-    [8, 14, 34, 140],
-    [0, 0, 0, 0],
-  ],
-  mask: [
-    [0, 0, 0, 255],
-    [255, 255, 255, 255],
-  ],
-  photo: [
-    [0, 0, 0, 0],
-    [0, 0, 0, 0],
-  ],
-};
-
 /** Fires "change" when the scene, its window or the page's elements have changed, and "arrived" for a new scene. */
 export const events = new EventTarget();
-/** `view` is the window on screen, which runs ahead of the scene's own. `isHeld` keeps the scene as it is. */
-export const now = { scene: null, view: null, isHeld: false };
+/** `view` is the window on screen, which runs ahead of the scene's own. `isHeld` keeps the scene as it is.
+ * `spot` is a bin whose pixels are shown in place of the mask. */
+export const now = { scene: null, view: null, isHeld: false, spot: undefined };
 
 let offered;
 let zoomedAt = 0;
@@ -77,6 +58,12 @@ async function method({ steps, why, layers }, wheres) {
   return { steps: listed, layers: await Promise.all(layers.map((each, i) => layer(each, Uint8Array, wheres[i]))) };
 }
 
+const film = async (given) => ({
+  ...given,
+  which: new Uint32Array(await inflated(given.which)),
+  table: new Uint8Array(await inflated(given.table)),
+});
+
 const byName = async (names, make) =>
   Object.fromEntries(await Promise.all(names.map(async (name) => [name, await make(name)])));
 
@@ -85,15 +72,17 @@ export async function mountScene(data) {
   offered = mine;
   document.body.dataset.painting = "true";
   const wheres = [data.places, data.detailPlaces];
-  const [pictures, methods, maps] = await Promise.all([
+  const [pictures, methods, maps, films, veil] = await Promise.all([
     Promise.all([data.picture, data.detail, data.overlay].map((parcel) => once(parcel, picture))),
     byName(Object.keys(data.positions), (name) => once(data[name], (parcel) => method(parcel, wheres))),
     byName(data.maps, (name) =>
       once(data[`map ${name}`], (parcel) => layer(parcel, Uint16Array, wheres[1] ?? wheres[0])),
     ),
+    byName(data.films, (name) => once(data[`film ${name}`], film)),
+    once(data.veil, picture),
   ]);
   if (offered !== mine) return;
-  offered = { ...data, pictures, methods, maps };
+  offered = { ...data, pictures, methods, maps, films, veil };
   release();
 }
 
@@ -139,23 +128,25 @@ export function refresh() {
   each("why", (node, _, { why }) => (node.textContent = why));
   each("paints", (node, name) => {
     const look = node.dataset.look || JSON.parse(document.querySelector(".look :checked")?.value ?? '"overlay"');
-    paint(node.firstChild ?? node.appendChild(element("canvas")), name, look in LOOKS ? look : "overlay");
+    paint(node.firstChild ?? node.appendChild(element("canvas")), name, look);
   });
   events.dispatchEvent(new Event("change"));
 }
 
-/** Where a box of the photo lies in the present view, on a picture of this size. */
+/** Where a box of the photo lies in the present view, on a picture of this size.
+ * @returns {[number, number, number, number]} */
 export function placed([left, top, width, height], [across, down]) {
   const [x, y] = [across / now.view[2], down / now.view[3]];
   return [(left - now.view[0]) * x, (top - now.view[1]) * y, width * x, height * y];
 }
 
+/** With the look "heat" it paints only the veil, since a heat map lies under it. */
 export function paint(canvas, name, look) {
-  const { methods, size } = now.scene;
+  const { methods, maps, size } = now.scene;
   const pictures = now.scene.pictures.slice(0, document.querySelector(".outlines :checked") ? 3 : 2);
   const layers = methods[name]?.layers;
   const need = layers && stepOf(name).need;
-  const inputs = [layers, need, look, now.view.join(), pictures.length, ...pictures];
+  const inputs = [layers, need, look, now.spot, now.view.join(), pictures.length, ...pictures];
   if (canvas.inputs?.every((input, i) => input === inputs[i])) return;
   [canvas.width, canvas.height] = size;
   canvas.inputs = inputs;
@@ -164,20 +155,34 @@ export function paint(canvas, name, look) {
     if (!layer) return;
     const place = placed(layer.box, size);
     context.imageSmoothingEnabled = place[2] < 4 * layer.image.width; // beyond that, show the pixels
-    context.drawImage(layer.image, ...place);
-    if (layers?.[i]) context.drawImage(veiled(layers[i], need, look), ...place);
+    if (i === 1) context.clearRect(...place);
+    context.fillStyle = "#fff";
+    if (look === "mask") context.fillRect(...place);
+    else if (look !== "heat") context.drawImage(layer.image, ...place);
+    if (!layers?.[i] || look === "photo") return;
+    const { size: own, values } = now.spot === undefined ? layers[i] : maps.bin;
+    const isOut = now.spot === undefined ? (pixel) => values[pixel] < need : (pixel) => values[pixel] !== now.spot;
+    cover(context, own, isOut, place, look === "mask");
+    if (look === "heat") context.drawImage(cloth.canvas, 0, 0); // twice, or it would look like a low value
   });
 }
 
-function veiled(layer, need, look) {
-  layer.veil ??= new OffscreenCanvas(layer.size[0], layer.size[1]);
-  const { values, veil } = layer;
-  const [outside, inside] = new Uint32Array(new Uint8Array(LOOKS[look].flat()).buffer);
-  const image = new ImageData(veil.width, veil.height);
+const [stencil, cloth] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
+
+/** Lay the veil, or black, over those pixels of a picture of this size that are out. */
+export function cover(context, [width, height], isOut, place, inBlack) {
+  const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
-  for (let i = 0; i < values.length; i++) pixels[i] = values[i] >= need ? inside : outside;
-  veil.getContext("2d").putImageData(image, 0, 0);
-  return veil;
+  for (let i = 0; i < pixels.length; i++) if (isOut(i)) pixels[i] = 0xff000000;
+  Object.assign(stencil.canvas, { width, height });
+  stencil.putImageData(image, 0, 0);
+  Object.assign(cloth.canvas, { width: context.canvas.width, height: context.canvas.height });
+  cloth.imageSmoothingEnabled = context.imageSmoothingEnabled;
+  cloth.drawImage(stencil.canvas, ...place);
+  cloth.globalCompositeOperation = "source-in";
+  cloth.fillStyle = inBlack ? "#000" : cloth.createPattern(now.scene.veil.image, "repeat");
+  cloth.fillRect(0, 0, cloth.canvas.width, cloth.canvas.height);
+  context.drawImage(cloth.canvas, 0, 0);
 }
 
 /** Magnify by `factor`, and bring the place that was at `from` to `to`. Both are fractions across and down. */

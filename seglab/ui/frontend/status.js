@@ -73,6 +73,21 @@ function showBanner() {
   banner.replaceChildren(...(earlier ? [offer(earlier)] : []), ...notices);
 }
 
+/** @type {Map<string, number>} When each of the server's messages came on screen, by the action that dismisses it. */
+let seen = new Map();
+const dismissers = () => [...document.querySelectorAll(".st-key-notices [data-act]")];
+
+new MutationObserver(() => {
+  seen = new Map(dismissers().map(({ dataset: { act } }) => [act, seen.get(act) ?? performance.now()]));
+}).observe(document.body, { childList: true, subtree: true, characterData: true });
+
+// A message is about the user's last step. It leaves with the page, or with the next step once there was time to read it.
+addEventListener("click", ({ target, isTrusted }) => {
+  if (!isTrusted || target.closest(".st-key-notices")) return;
+  for (const each of dismissers())
+    if (target.closest("a") || performance.now() - seen.get(each.dataset.act) > FLASH_MS) each.click();
+});
+
 export function mountBanner(parent) {
   parent.append(banner);
   showBanner();

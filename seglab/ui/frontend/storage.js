@@ -9,7 +9,7 @@ const [SHOWN, LAST_TAB, OFFER] = ["seglab.tab", "seglab.previous", "seglab.offer
 const NO_TAB = "0".repeat(32);
 /** @type {WorkRecord} */
 const BLANK = { state: null, revision: 0, blank: true, files: [] };
-const IDLE_ACTIONS = ["set_view", "download", "delivered", "dismiss"];
+const IDLE_ACTIONS = ["set_view", "set_views", "place_start", "open_lesson", "download", "delivered", "dismiss"];
 const DAY_MS = 86_400_000;
 
 export const randomId = () =>

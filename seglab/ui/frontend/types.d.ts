@@ -64,6 +64,7 @@ interface ParentNode {
 interface EventTarget {
   closest(selector: string): Control;
   matches: any;
+  dataset: DOMStringMap;
 }
 
 interface Window {

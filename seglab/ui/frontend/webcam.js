@@ -31,6 +31,8 @@ export async function withCamera(ariaLabel, fill) {
   const close = button("Close", () => dialog.close());
   const buttons = element("div", { className: "row" }, close, note);
   const dialog = document.body.appendChild(element("dialog", { className: "camera", ariaLabel }, buttons));
+  const { color, backgroundColor } = getComputedStyle(document.querySelector(".stApp")); // the theme's
+  dialog.style.cssText = `color: ${color}; --st-background-color: ${backgroundColor}`;
   const closed = new Promise((resolve) => dialog.addEventListener("close", resolve));
   dialog.showModal();
   const video = await openCamera().catch((error) => {

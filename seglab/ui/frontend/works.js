@@ -20,6 +20,14 @@ function turnTo(id) {
   if (id !== storage.now.work) journal.show(id);
 }
 
+/** The copy that this browser has already, or else a new one. */
+export function openLesson(name) {
+  const copy = storage.works().find(({ origin }) => origin === `the lesson ${name}`);
+  if (copy && copy.id !== storage.now.work) journal.show(copy.id);
+  storage.closeOffer();
+  journal.dispatch({ do: "open_lesson", name, id: storage.randomId() });
+}
+
 function remove({ id }, title) {
   if (!confirm(`Delete “${title}” with its photos from this browser?`)) return;
   if (id === storage.now.work) journal.show();
