@@ -25,7 +25,10 @@ def _downloading(visit: Visit, *labels: str) -> Timings:
 
 
 def _exercise_tour(visit: Visit) -> Timings:
-    downloads = {"Solutions": ("Labels",), "Hand in": ("Report", "Figures (ZIP)", "Script", "Save work")}
+    downloads = {
+        "From runs to maps": ("Labels",),
+        "Hand in": ("Report", "Figures (ZIP)", "Script", "Save work"),
+    }
     for tab in visit.tabs[1:]:
         yield tab, _timed(visit.press, tab)
         yield from _downloading(visit, *downloads.get(tab, ()))

@@ -80,9 +80,7 @@ def long_jobs(browser: Browser, photos: Photos) -> Rows:
         clustering.wait_for()
         yield "Beside a batch at k = 12 with 1,000 runs", f"{next(uploads):.1f} s"
         empty_batch(visit)
-        visit.press("Repetitive k-means").press("Experiments").press("What if").slide(
-            "Resolution", 100
-        ).upload(photos.get(2))
+        visit.press("Repetitive k-means").press("Experiments").press("What if").upload(photos.get(2))
         visit.page.wait_for_function("name => document.body.innerText.includes(name)", arg=photos.get(2).name)
         clustering.wait_for()
         yield "Beside What if with those settings", f"{next(uploads):.1f} s"

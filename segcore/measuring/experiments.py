@@ -8,18 +8,19 @@ from segcore import checks
 from segcore.checks import InputError
 from segcore.colors import SLAB, ColorTable
 from segcore.kmeans.runs import Runs
-from segcore.photo import Photo, adopt, average_down, fit_within
+from segcore.photo import Photo, PhotoLike, adopt, as_photo, average_down, fit_within
 from segcore.threads import in_bands, kernel, slices
 
 WARM_LAMP = np.array([1.0, 0.8, 0.55])  # channel gains, roughly a 3000 K bulb beside daylight
 
 
-def alter(photo: Photo, *, resolution: float = 1, brightness: float = 1, tint: float = 0) -> Photo:
+def alter(photo: PhotoLike, *, resolution: float = 1, brightness: float = 1, tint: float = 0) -> Photo:
     """The photo with its sides scaled by `resolution` and its levels by `brightness`.
 
     `tint`, from 0 to 1, lights the right half with a warm lamp, fading in across the middle tenth.
     """
-    shape = altered_shape(checks.instance("photo", photo, Photo).shape, resolution)
+    photo = as_photo(photo)
+    shape = altered_shape(photo.shape, resolution)
     brightness, tint = checks.number("brightness", brightness, 0, 1), checks.number("tint", tint, 0, 1)
     rgb, visible = _shrunk(photo, shape)
     lamp = tint * np.clip(((np.arange(shape[1]) + 0.5) / shape[1] - 0.45) / 0.1, 0, 1)
@@ -62,8 +63,9 @@ class Separation:
     overlap: float  # the share that the two RGB histograms, of 32 bins a channel, have in common
 
 
-def separation(photo: Photo, mask: np.ndarray) -> Separation:
-    mask = checks.mask("mask", mask, checks.instance("photo", photo, Photo).shape)
+def separation(photo: PhotoLike, mask: np.ndarray) -> Separation:
+    photo = as_photo(photo)
+    mask = checks.mask("mask", mask, photo.shape)
     sides = photo.colors_under(mask), photo.colors_under(~mask)
     if not all(map(len, sides)):
         raise InputError("The mask is empty or covers everything, so there are no two sides to compare.")

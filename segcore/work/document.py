@@ -18,7 +18,7 @@ from segcore.io.reading import read_photo
 from segcore.measuring.measurement import class_marks
 from segcore.model import Model
 from segcore.patches import Patch
-from segcore.photo import Photo
+from segcore.photo import Photo, PhotoLike, as_photo
 from segcore.work.marks import Contour, Marks
 from segcore.work.methods import CLASSES, METHODS, Method, methods_of, run_anew
 from segcore.work.settings import PAGES, ChromaticitySettings, KMeansSettings, Settings
@@ -127,6 +127,9 @@ class Work:
         }
         _check_patches(list(shared.values()))
 
+    def __repr__(self) -> str:
+        return f"<Work {self.title!r} on {self.page}, photos = {len(self.names)}>"
+
     @property
     def settings(self) -> Settings:
         return self.pages[self.page].settings
@@ -158,13 +161,14 @@ class Work:
             return method.of(settings, self.marks.get(digest, Marks()))
         return self.model
 
-    def mask(self, photo: Photo, *, digest: str | None = None) -> np.ndarray:
+    def mask(self, photo: PhotoLike, *, digest: str | None = None) -> np.ndarray:
         """Bool (h, w): all that is not background, by the chosen method and any marks on this photo.
 
         A photo that the work holds is known by its pixels. One that it only names needs its `digest`.
         """
+        photo = as_photo(photo)
         if digest is None:
-            digest = self._by_likeness.get(likeness(checks.instance("photo", photo, Photo)), "")
+            digest = self._by_likeness.get(likeness(photo), "")
             if not digest and run_anew(self.settings.method) and self._has_unknown_photos():
                 raise InputError(
                     "This work has marks on photos that it does not hold, and this may be one of them. "

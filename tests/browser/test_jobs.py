@@ -19,19 +19,6 @@ PIXELS, DISK = scene(600, 800)
 FILE, OTHER = ("disk.png", encoded(PIXELS)), ("other.png", encoded(np.rot90(PIXELS)))
 
 
-def test_a_teacher_plays_a_run_with_no_round_trip(visit):
-    page = visit(KMEANS).press("k = 2").press("How it works")
-    picture = page.page.locator(".heatmaplayer image")
-    first = picture.get_attribute("href") or picture.get_attribute("xlink:href")
-    page.page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => window.sent++ }")
-    page.page.locator(".updatemenu-button", has_text="Play").click()
-    page.page.wait_for_function(
-        r"/Step (\d+) of \1$/.test(document.querySelector('.slider-label').textContent)"
-    )
-    assert (picture.get_attribute("href") or picture.get_attribute("xlink:href")) != first
-    assert page.page.evaluate("window.sent") == 0
-
-
 def test_a_teacher_shows_the_arithmetic_of_a_pixel(visit):
     pixels = np.full((50, 50, 3), (200, 100, 50), np.uint8)
     pixels[:, 20:] = (9, 9, 200)
@@ -44,7 +31,7 @@ def test_a_teacher_shows_the_arithmetic_of_a_pixel(visit):
     )
     assert page.text.count("not selected") == 2
     text = page.drag((0.2, 0.8), on=".pointer").text
-    assert "200 / 350\t0.5714286" in text and "½⌋\t18" in text and "not selected" not in text
+    assert "200 / 350\t0.57143" in text and "½⌋\t18" in text and "not selected" not in text
 
 
 def test_the_live_camera_shows_pythons_mask(visit):

@@ -48,7 +48,7 @@ def test_nothing_is_cut_off_or_out_of_reach(visit, path):
 def test_the_tabs_take_arrow_keys_and_the_theme_has_a_switch(visit):
     tab = visit(KMEANS)
     tab.page.get_by_role("tab", name="Result").press("ArrowRight")
-    assert "Press Play" in tab.settle().page.get_by_role("tabpanel", name="How it works").inner_text()
+    assert "Press Next" in tab.settle().page.get_by_role("tabpanel", name="How it works").inner_text()
     expect(switch := tab.page.get_by_test_id("stMainMenuButton")).to_be_in_viewport(ratio=1)
     switch.click()
     tab.page.get_by_role("menuitemradio", name="Dark").click()

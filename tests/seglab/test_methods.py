@@ -75,8 +75,8 @@ class TestEveryMethod:
         assert segcore.measure_files(work, [tmp_path / "photo"])[0].answer == pytest.approx(100 * mask.mean())
 
     def test_an_unaltered_photo_gives_the_same_mask_again(self, method):
-        user = worked_on(method).do("set_alteration", name="resolution", value=100)
-        assert "(IoU): 1.000" in what_if.figure(user.session)[0].note
+        user = worked_on(method).do("set_view", name="trial", value=[100, 100, 0])
+        assert "IoU 1.00" in what_if.figure(user.session)[0].pictures[4].label
 
     def test_the_report_keeps_users_text_as_text(self, method):
         user = worked_on(method).do("set_notes", value="<script>alert(1)</script> **so**")
@@ -159,7 +159,7 @@ def test_looking_changes_nothing_that_is_handed_in_or_measured():
 
     user = User("kmeans").set(runs=3).do("choose_method", value="kmeans")
     before = outputs()
-    user.do("switch_slot", value=1).set(k=2).do("set_alteration", name="tint", value=80)
+    user.do("switch_slot", value=1).set(k=2).do("set_view", name="trial", value=[100, 100, 80])
     assert user.do("set_view", name="what if method kmeans", value="find_skin") and outputs() == before
     assert b"hands_outdoors" in user.set(hand_in_photo=1, hand_in_k=3).download("python_script")
 
@@ -175,7 +175,7 @@ def test_long_color_work_is_done_outside_the_turn_and_gives_the_same_mask(monkey
 
 
 def test_what_if_gives_one_answer_whether_the_clusters_were_suggested_or_chosen():
-    user = User("kmeans").do("set_alteration", name="brightness", value=20)
+    user = User("kmeans").set(runs=10).do("set_view", name="trial", value=[100, 20, 0])
     suggested = what_if.figure(user.session)
     user.tick(list(user.session.chosen().model.skin))
     assert what_if.figure(user.session) == suggested

@@ -82,11 +82,13 @@ new MutationObserver(() => {
 }).observe(document.body, { childList: true, subtree: true, characterData: true });
 
 // A message is about the user's last step. It leaves with the page, or with the next step once there was time to read it.
-addEventListener("click", ({ target, isTrusted }) => {
+function dismissOld({ target, isTrusted }) {
   if (!isTrusted || target.closest(".st-key-notices")) return;
   for (const each of dismissers())
     if (target.closest("a") || performance.now() - seen.get(each.dataset.act) > FLASH_MS) each.click();
-});
+}
+
+addEventListener("click", dismissOld, true);
 
 export function mountBanner(parent) {
   parent.append(banner);
