@@ -16,7 +16,7 @@ from segcore.work import tables
 from segcore.work.file import write_work
 from segcore.work.measurer import Study
 from seglab.chromaticity import report as chromaticity
-from seglab.exercise import hand_in, outline, script
+from seglab.exercise import outline, report_file, script
 from seglab.kmeans import report as kmeans
 from seglab.measure import batch
 from seglab.render import figures
@@ -116,7 +116,7 @@ def batch_settings(session: MeasureSession, file: File) -> str:
 
 
 def report_html(session: AnySession, file: File) -> str:
-    hand_in.write_report(EXERCISES[session.name], session, file)
+    report_file.write(EXERCISES[session.name], session, file)
     return session.handed_in().original.file_name("report.html")
 
 
@@ -177,20 +177,19 @@ def another_work(session: AnySession, file: File, show: bool) -> str:
 
 
 def python_script(session: AnySession, file: File) -> str:
-    result = session.handed_in().chosen()
-    file.write(script.script(result).encode())
-    return result.original.file_name("mask.py")
+    file.write(script.script(session).encode())
+    return f"{script.name_of(session)}.py"
 
 
-def photo_file(session: AnySession, file: File) -> str:
-    """The file that the script reads."""
-    session = session.handed_in()
-    if script.needs_copy(session.original):
-        file.write(session.original.png())
+def photo_file(session: AnySession, file: File, slot: int = 0) -> str:
+    """A file that the script reads."""
+    original = session.with_page(shown=slot).original
+    if script.needs_copy(original):
+        file.write(original.png())
     else:
-        with session.original.open() as original:
-            shutil.copyfileobj(original, file)
-    return script.photo_name(session.original)
+        with original.open() as given:
+            shutil.copyfileobj(given, file)
+    return script.photo_name(original)
 
 
 MAKERS: dict[str, Callable[..., str]] = {

@@ -24,9 +24,8 @@ def header(title: str) -> tuple[object, Places]:
     hooks.distrust_old_messages()
     # An emoji or Material icon here would be fetched from another host.
     st.set_page_config(title, assets.text("icon.svg"), layout="wide")
-    st.html(
-        f"<style>{_CONTENT_STYLE}{icons.STYLE}{assets.text('controls.css')}{assets.text('page.css')}{assets.text('teaching.css')}</style>"
-    )
+    styles = "".join(map(assets.text, ("controls.css", "page.css", "teaching.css", "hand_in.css")))
+    st.html(f"<style>{_CONTENT_STYLE}{icons.STYLE}{styles}</style>")
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         st.page_link("home.py", label="**Color Segmentation Lab**")
         st.page_link(assets.PAGES["chromaticity"], label="Chromaticity")

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
@@ -14,10 +15,17 @@ def read_photo(path: str, to_srgb: bool) -> tuple[np.ndarray, np.ndarray]:
     return np.asarray(colors), visible
 
 
-def save_mask(mask: np.ndarray, path: str) -> None:
-    try:
-        with open(path, "xb") as file:  # "x" never overwrites
-            Image.fromarray(mask * np.uint8(255)).save(file, "PNG")
-    except FileExistsError:
-        raise SystemExit(f"{path} exists already. Move it away, and run this again.") from None
+def new_folder(name: str) -> Path:
+    """For the results, so that no file is ever overwritten."""
+    if (folder := Path(name)).exists() and any(folder.iterdir()):
+        raise SystemExit(f"{name} exists already. Move it away, and run this again.")
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def save_picture(path: Path, values: np.ndarray, visible: np.ndarray) -> None:
+    """One value for each visible pixel, from 0 for black to 1 for white."""
+    gray = np.zeros(visible.shape, np.uint8)
+    gray[visible] = np.rint(values * 255.0)
+    Image.fromarray(gray).save(path, compress_level=1)
     print(f"Wrote {path}")

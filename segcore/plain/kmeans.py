@@ -51,14 +51,16 @@ def aligned(labels: np.ndarray, centroids: np.ndarray) -> tuple[np.ndarray, np.n
     return np.argsort(order)[labels], centroids[order]
 
 
-def skin_mask(
-    pixels: np.ndarray, k: int, runs: int, seed: int, skin: list[int], threshold: float
-) -> np.ndarray:
-    """For (n, 3) pixels. `skin` counts clusters from 0, where the app counts from 1."""
+def probability_maps(pixels: np.ndarray, k: int, runs: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Step 4: the share of the runs that put each color in each cluster, and each (n, 3) pixel's color."""
     colors, counts, color_of = distinct_colors(pixels)
     votes = np.zeros((k, len(counts)), int)
     for draws in np.random.default_rng(seed).random((runs, k)):
         labels, centroids, _ = lloyd(colors, counts, pick_start(colors, counts, draws))
         votes[aligned(labels, centroids)[0], np.arange(len(counts))] += 1
-    probability = votes / runs  # step 4: the k maps
-    return (np.isin(probability.argmax(axis=0), skin) & (probability.max(axis=0) > threshold))[color_of]
+    return votes / runs, color_of
+
+
+def skin_mask(maps: np.ndarray, skin: list[int], threshold: float) -> np.ndarray:
+    """Skin is where the most probable cluster is one of `skin`, and is over the threshold."""
+    return np.isin(maps.argmax(axis=0), skin) & (maps.max(axis=0) > threshold)

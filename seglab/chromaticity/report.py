@@ -1,11 +1,12 @@
 """The chromaticity exercise's questions, and the figures that bear on them."""
 
 from segcore import Marks
+from segcore.work.document import Question
 from segcore.work.methods import CutOut, NonParametric, Parametric
 from seglab.chromaticity import how_it_works, triangle
 from seglab.chromaticity.results import Textbook, textbook
 from seglab.exercise import what_if
-from seglab.exercise.outline import Exercise, Question
+from seglab.exercise.outline import Exercise
 from seglab.render import markup, masks, pictures, plots
 from seglab.render.figures import Figure, Picture
 from seglab.state.results import Result
@@ -55,23 +56,49 @@ def methods(session: ChromaticitySession) -> list[Figure]:
     return [Figure("both_methods", title, tuple(shown), 3, scale=("Raw views", "255"))]
 
 
-def one_and_all(session: ChromaticitySession) -> list[Figure]:
-    """The first patch alone beside all of them, at the default thresholds, so that only they differ."""
-    patches, shown = session.result(Parametric).method.patches, []
+def _first_and_all(
+    session: ChromaticitySession,
+) -> dict[str, tuple[Result[Parametric], Result[NonParametric]]]:
+    """Both methods before and after the second patch, at the default thresholds, so only that differs."""
+    patches = session.result(Parametric).method.patches
     objects = [patch for patch in patches if not patch.background]
-    first = tuple(patch for patch in patches if patch.background or patch is objects[0])
-    for some in dict.fromkeys([first, patches]):
-        marks = Marks(some)
-        parametric = Result(session.original, Parametric.of(session.settings, marks))
-        other = Result(session.original, NonParametric.of(session.settings, marks))
-        shown.append(
-            _patches(parametric, "The first patch" if some == first else f"All {len(objects)} patches")
+    stages = {"The first patch": tuple(each for each in patches if each.background or each is objects[0])}
+    if objects[1:]:
+        stages[f"All {len(objects)} patches" if objects[2:] else "Both patches"] = patches
+    return {
+        label: (
+            Result(session.original, Parametric.of(session.settings, Marks(some))),
+            Result(session.original, NonParametric.of(session.settings, Marks(some))),
         )
+        for label, some in stages.items()
+    }
+
+
+def histograms(session: ChromaticitySession) -> list[Figure]:
+    if len(stages := _first_and_all(session)) == 1:
+        return []
+    counts = {label: other.model.fitted.counts for label, (_, other) in stages.items()}
+    most = max(each.max() for each in counts.values())
+    shown = tuple(
+        Picture(
+            plots.rg_histogram(counts[label], triangle.contour(parametric), most),
+            f"{label} · bins filled: {(counts[label] > 0).sum():,}",
+        )
+        for label, (parametric, _) in stages.items()
+    )
+    title = f"{session.original.label}: the histogram before and after the second patch"
+    return [Figure("histograms", title, shown, 2, note="The line is the Gaussian's default threshold.")]
+
+
+def one_and_all(session: ChromaticitySession) -> list[Figure]:
+    stages, shown = _first_and_all(session), []
+    for label, both in stages.items():
+        shown.append(_patches(both[0], label))
         shown += [
             Picture(masks.overlay_picture(each), f"{each.title} · {markup.percent(each.small.share)}")
-            for each in (parametric, other)
+            for each in both
         ]
-    more = " and with more" if objects[1:] else ""
+    more = " and with more" if len(stages) > 1 else ""
     title = f"{session.original.label}: both methods with one patch{more}, at the default thresholds"
     note = "" if more else "Only one patch was drawn. Add one on the differently lit side of the object."
     return [Figure("one_patch_and_more", title, tuple(shown), 3, note=note)]
@@ -85,25 +112,23 @@ def cut_out(session: ChromaticitySession) -> list[Figure]:
 
 EXERCISE = Exercise(
     "Chromaticity segmentation",
-    how_it_works.FORMULAS,
+    lambda _: how_it_works.FORMULAS,
     {
-        "colors": Question(
-            "The patches and their histogram",
-            "Does the histogram sit on the color of your region?",
-            (colors,),
-        ),
-        "methods": Question("The two methods", "Which method finds your region better, and why?", (methods,)),
-        "thresholds": Question(
+        Question(
+            "colors", "The patches and their histogram", "Does the histogram sit on the color of your region?"
+        ): (colors,),
+        Question("methods", "The two methods", "Which method finds your region better, and why?"): (methods,),
+        Question(
+            "thresholds",
             "The threshold",
             "How does the region fill in under uneven light as the threshold falls?",
-            (how_it_works.ladder_figure,),
-        ),
-        "patches": Question(
+        ): (how_it_works.ladder_figure,),
+        Question(
+            "patches",
             "One patch against two",
             "What does a second patch, on the differently lit side, change?",
-            (one_and_all,),
-        ),
-        "beyond": Question("Beyond the exercise", "What else did you try, and what did it show?", ()),
+        ): (histograms, one_and_all),
+        Question("beyond", "Beyond the exercise", "What else did you try, and what did it show?"): (),
     },
     {
         "colors": (colors, "colors"),

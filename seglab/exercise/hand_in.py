@@ -1,105 +1,141 @@
-"""Put the report together: a title, an answer to each question, the pins, and the script."""
-
-from collections.abc import Iterator
-from datetime import date
-from typing import IO
+"""The tab on which the report is put together: a heading, an answer to each question, pins and code."""
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from segcore import KMeansSettings
 from segcore.work.document import MAX_NOTES, Pin
-from seglab.exercise import outline
-from seglab.exercise.outline import Entry, Exercise
-from seglab.exercise.script import script
-from seglab.render import figures, markup, prose, report
+from seglab.exercise import outline, questions, script, writing
+from seglab.exercise.outline import NOTES, Entry, Exercise
+from seglab.render import figures, markup, prose
+from seglab.render.markup import tag
 from seglab.state.session import AnySession
 from seglab.ui import controls, layout
 from seglab.ui.methods import method_choice
 
-LONGEST_SHOWN = 12_000  # characters; highlighting long brush strokes would freeze the browser
-
-
-def _heading(exercise: Exercise) -> dict[str, str]:
-    """What stands at the top of the report where the student has written nothing else."""
-    return {"name": "", "title": exercise.title, "date": date.today().isoformat()}
+HINT = (
+    "Answers print as you type them, with **bold**, *italics*, `code` and math such as $\\sigma^2$. "
+    "Press Pin on any result to add it here."
+)
 
 
 def hand_in(exercise: Exercise, session: AnySession) -> None:
-    texts, page = session.page.texts, session.name
     with st.container(key="hand-in"):
-        fields = (
-            controls.line(
-                name.capitalize(), session.act("write", name=name), texts.get(name, ""), default, style="grow"
-            )
-            for name, default in _heading(exercise).items()
-        )
-        buttons = (
-            controls.download("Report", page, "report_html", style="primary"),
-            controls.download("Figures (ZIP)", page, "figures_zip"),
-            controls.download("Script", page, "python_script"),
-            controls.caption(
-                "Answers may use Markdown, and math such as $\\sigma^2$. "
-                "Press Pin on any result to add it here."
-            ),
-        )
-        layout.panel("hand-in-top", controls.row(*fields), controls.row(*buttons), _choices(session))
+        if questions.is_open(session):
+            questions.editor(exercise, session)
+            return
+        lacking = _top(exercise, session)
+        failures = st.container()
+        if exercise.conditions:
+            layout.panel("conditions", tag("h3", "The photos"), *_conditions(exercise, session))
         # The text fields come first, so that the student can write while the figures are being made.
-        places = {}
-        for number, (name, question) in enumerate(exercise.questions.items(), 1):
-            st.html(markup.tag("h3", f"{number}. {question.title}"))
-            places[name] = st.container(key=f"figures-{name}")
-            answer = controls.notes(
-                question.text, session.act("write", name=name), texts.get(name, ""), MAX_NOTES
-            )
-            layout.panel(f"answer-{name}", answer)
-        layout.panel(
-            "notes", controls.notes("Your notes", session.act("set_notes"), session.page.notes, MAX_NOTES)
-        )
-        code = st.container()
-        for name, entries in outline.sections(exercise, session):
-            with places[name]:
+        places = _answers(exercise, session)
+        layout.panel("code", *_code(session))
+        listing = st.container()
+        layout.panel("script", *_script(session), controls.row(questions.switch(session), style="foot"))
+        reasons = {}
+        for (_, entries), place in zip(outline.sections(exercise, session), places, strict=True):
+            with place:
                 for entry in entries:
                     _card(exercise, session, entry)
-        with code, layout.explained():
-            _script(session)
+                    if not entry.number:
+                        reasons[entry.figure.note] = True
+        if reasons and not lacking:
+            failures.html(markup.notice(f"Some figures are missing. {' '.join(reasons)}", "warning"))
+        if not session.page.texts.get(writing.CODE, "").strip():
+            with listing, layout.explained():
+                st.code(script.listing(session), height=260)
 
 
-def _choices(session: AnySession) -> Markup:
-    """Hand in's own, which no other view changes."""
-    settings, handed_in = session.settings, session.handed_in()
-    parts = [method_choice(session, session.setting("method"), settings.method)]
-    about = (
-        f"The report and the script are of {handed_in.original.label}. Saved work applies this method too."
+def _top(exercise: Exercise, session: AnySession) -> list[str]:
+    """Gives the reasons that it has named for figures to be missing."""
+    page, unseen = session.name, writing.lacking_figures(session)
+    lacking = [*unseen, *writing.lacking_words(exercise, session)]
+
+    def warning(reasons: list[str]) -> str | None:
+        return "\n\n".join([*reasons, "Download it as it is?"]) if reasons else None
+
+    fields = (
+        _line(session, key.capitalize(), key, default)
+        for key, default in zip(writing.HEADING, ("", exercise.title, "The day you download it"), strict=True)
     )
-    if isinstance(settings, KMeansSettings) and settings.ks:
-        photos, ks = {0: "Of photo 1", 1: "Of photo 2"}, {k: f"At k = {k}" for k in settings.ks}
-        act = session.setting
-        parts.append(
-            controls.choice("Photo", act("hand_in_photo"), photos, settings.hand_in_photo, hide_label=True)
+    state = " ".join(lacking) or "Every question has its answer."
+    buttons = controls.row(
+        controls.download("Report", page, "report_html", style="primary", confirm=warning(lacking)),
+        controls.download("Figures (ZIP)", page, "figures_zip", confirm=warning(unseen)),
+        tag("div", markup.notice(state, "warning" if unseen else "info"), kind="grow lacking"),
+        style="top",
+    )
+    layout.panel("hand-in-top", controls.row(*fields), buttons, controls.caption(HINT))
+    return unseen
+
+
+def _line(session: AnySession, label: str, key: str, default: str = "") -> Markup:
+    value = session.page.texts.get(key, "")
+    return controls.line(label, session.act("write", name=key), value, default, style="grow")
+
+
+def _conditions(exercise: Exercise, session: AnySession) -> list[Markup]:
+    return [
+        markup.element(
+            "div",
+            tag("b", f"Photo {number}: {original.label}"),
+            controls.row(
+                *(_line(session, each, writing.condition_key(original, each)) for each in exercise.conditions)
+            ),
+            role="group",
+            aria_label=f"The setting of photo {number}",
         )
-        parts.append(
-            controls.select("k", act("hand_in_k"), {"": ks}, handed_in.settings.shown_k, hide_label=True)
-        )
-        about = (
-            "The What if figure and Measure take this photo and k too, and saved work applies this method."
-        )
-    return controls.row(markup.tag("b", "The script:"), *parts) + controls.caption(about)
+        for number, original in enumerate(session.originals, 1)
+    ]
+
+
+def _box(label: str, act: controls.Act, text: str, hide_label: bool = False) -> Markup:
+    """An answer, and beside it how it will print."""
+    shown = tag("div", controls.caption("As it will print"), prose.html(text), kind="printed")
+    box = controls.notes(label, act, text, MAX_NOTES, hide_label=hide_label)
+    return tag("div", box, shown if text.strip() else "", kind="writing")
+
+
+def _answers(exercise: Exercise, session: AnySession) -> list[DeltaGenerator]:
+    """Gives the place for each section's figures."""
+    texts, places = session.page.texts, []
+    for number, (key, question) in enumerate(exercise.asked(session.page).items(), 1):
+        st.html(tag("h3", f"{number}. ", prose.inline(question.title)))
+        places.append(st.container(key=f"figures-{number}"))
+        label = question.text or f"Your answer to question {number}"
+        box = _box(label, session.act("write", name=key), texts.get(key, ""), hide_label=True)
+        layout.panel(f"answer-{number}", tag("div", prose.html(label), kind="asked"), box)
+    st.html(tag("h3", NOTES.title))
+    places.append(st.container(key="figures-notes"))
+    strays = (
+        _box(label, session.act("write", name=key), texts[key])
+        for key, label in writing.stray_answers(exercise, session).items()
+    )
+    layout.panel("notes", _box("Your notes", session.act("set_notes"), session.page.notes), *strays)
+    return places
 
 
 def _card(exercise: Exercise, session: AnySession, entry: Entry) -> None:
-    download = controls.download("PNG", session.name, "figure_png", style="plain", figure=entry.id)
-    title = controls.row(markup.tag("span", figures.title(entry.number, entry.figure), kind="grow"), download)
-    content = markup.tag("div", (title if entry.number else ""), figures.body(entry.figure), kind="card")
-    layout.panel(f"figure-{entry.id}", content)
+    if entry.is_repeat:
+        said = f"This is the same as Figure {entry.number}, so it prints only once. "
+        content = controls.caption(markup.join([said, prose.inline(entry.figure.caption)]))
+    else:
+        download = controls.download("PNG", session.name, "figure_png", style="plain", figure=entry.id)
+        title = controls.row(tag("div", figures.caption(entry.number, entry.figure), kind="grow"), download)
+        content = markup.join([title if entry.number else "", figures.body(entry.figure)])
+    layout.panel(f"figure-{entry.id}", tag("div", content, kind="card"))
     if entry.pin:
         layout.panel(f"pin-{entry.pin.id}", _pin_controls(exercise, session, entry.pin))
 
 
 def _pin_controls(exercise: Exercise, session: AnySession, pin: Pin) -> Markup:
-    question = exercise.question_of(pin)
-    among = [other.id for other in session.page.pins if exercise.question_of(other) == question]
-    titles = {name: each.title for name, each in exercise.questions.items()}
+    page = session.page
+    section = exercise.section_of(page, pin)
+    among = [other.id for other in page.pins if exercise.section_of(page, other) == section]
+    titles = {key: f"{n}. {each.title}" for n, (key, each) in enumerate(exercise.asked(page).items(), 1)}
+    titles[NOTES.id] = NOTES.title
     moves = (
         controls.button(
             label, session.act("move_pin", id=pin.id, among=among, by=by), icon=icon, style="icon"
@@ -112,7 +148,7 @@ def _pin_controls(exercise: Exercise, session: AnySession, pin: Pin) -> Markup:
             "Caption", session.act("edit_pin", id=pin.id, name="caption"), pin.caption, style="grow"
         ),
         controls.select(
-            "Goes under", session.act("edit_pin", id=pin.id, name="question"), {"": titles}, question
+            "Goes under", session.act("edit_pin", id=pin.id, name="question"), {"": titles}, section
         ),
         *moves,
         controls.button(
@@ -126,42 +162,34 @@ def _pin_controls(exercise: Exercise, session: AnySession, pin: Pin) -> Markup:
     )
 
 
-def _script(session: AnySession) -> None:
-    st.html(markup.tag("h3", "The script"))
-    photo = controls.download("Photo", session.name, "photo_file")
-    layout.panel(
-        "script",
-        controls.row(
-            photo,
-            controls.caption("Run the script in the folder that holds this photo."),
-        ),
+def _code(session: AnySession) -> tuple[Markup, ...]:
+    act, own = session.act("write", name=writing.CODE), session.page.texts.get(writing.CODE, "")
+    about = (
+        "The report ends with your code." if own.strip() else "Without it, the report ends with this code."
     )
-    code = script(session.handed_in().chosen())
-    st.code(code if len(code) < LONGEST_SHOWN else f"{code[:LONGEST_SHOWN]} ...", wrap_lines=True)
+    box = controls.notes("Your own code, if you wrote some", act, own, MAX_NOTES, style="code")
+    return tag("h3", "Code"), box, controls.caption(about)
 
 
-def write_report(exercise: Exercise, session: AnySession, file: IO[bytes]) -> None:
-    texts = _heading(exercise) | session.page.texts
-
-    def parts() -> Iterator[Markup]:
-        yield markup.tag("p", " · ".join(filter(None, (texts["name"], texts["date"]))), kind="byline")
-        yield markup.tag("section", markup.tag("h2", "Method"), report.formulas(exercise.formulas))
-        for number, (name, entries) in enumerate(outline.sections(exercise, session), 1):
-            question, answer = exercise.questions[name], texts.get(name, "")
-            shown = [figures.html(entry.number, entry.figure) for entry in entries]
-            if shown or answer:
-                yield markup.tag(
-                    "section",
-                    markup.tag("h2", f"{number}. {question.title}"),
-                    markup.tag("p", question.text, kind="question"),
-                    (markup.tag("div", prose.html(answer), kind="answer") if answer else ""),
-                    *shown,
-                )
-        if session.page.notes:
-            yield markup.tag(
-                "section",
-                markup.tag("h2", "Notes"),
-                markup.tag("div", prose.html(session.page.notes), kind="answer"),
-            )
-
-    report.write(file, texts["title"], parts())
+def _script(session: AnySession) -> tuple[Markup, ...]:
+    """Hand in's own choices, which no other view changes."""
+    settings, page, act = session.settings, session.name, session.setting
+    labels = ("First photo", "Second photo") if session.page.photos[1:] else ("Photo",)
+    files = controls.row(
+        controls.download("Script", page, "python_script"),
+        *(controls.download(label, page, "photo_file", slot=slot) for slot, label in enumerate(labels)),
+    )
+    choices = [method_choice(session, act("method"), settings.method)]
+    about = "Run the script in the folder that holds the photo. Saved work applies this method too."
+    if isinstance(settings, KMeansSettings) and settings.ks:
+        photos, ks = {0: "Of photo 1", 1: "Of photo 2"}, {k: f"At k = {k}" for k in settings.ks}
+        k = session.handed_in().settings.shown_k
+        choices += [
+            controls.choice("Photo", act("hand_in_photo"), photos, settings.hand_in_photo, hide_label=True),
+            controls.select("k", act("hand_in_k"), {"": ks}, k, hide_label=True),
+        ]
+        about = (
+            "Run the script in the folder that holds the photos. For skin clusters it does both photos and "
+            "every k. The skin finder's script, the What if figure, Measure and saved work use these choices."
+        )
+    return tag("h3", "The script"), controls.row(*choices), controls.caption(about), files

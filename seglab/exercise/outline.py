@@ -2,35 +2,34 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from typing import Any
 
 from segcore import InputError
-from segcore.work.document import Pin
+from segcore.work.document import Page, Pin, Question
 from seglab.render.figures import Figure
 from seglab.runtime import cache, queues
 from seglab.state.session import AnySession
 
 Maker = Callable[[AnySession], list[Figure]]
-
-
-@dataclass(frozen=True)
-class Question:
-    title: str
-    text: str
-    figures: tuple[Maker, ...]  # those that the exercise asks for
+NOTES = Question("notes", "Notes", "")  # the last section, which also takes what has lost its question
 
 
 @dataclass(frozen=True)
 class Exercise:
     title: str
-    formulas: Mapping[str, str]
-    questions: Mapping[str, Question]
+    method: Callable[[Any], Mapping[str, str]]  # for these settings, each step and its formula
+    questions: Mapping[Question, tuple[Maker, ...]]  # its own, with the figures that each asks for
     pins: Mapping[str, tuple[Maker, str]]  # by kind: its figures, and the question that it starts under
+    conditions: tuple[str, ...] = ()  # what the student notes down of each photo
 
-    def question_of(self, pin: Pin) -> str:
-        if pin.question in self.questions:
-            return pin.question
-        return self.pins[pin.kind][1] if pin.kind in self.pins else list(self.questions)[-1]
+    def asked(self, page: Page[Any]) -> dict[str, Question]:
+        """The teacher's questions, or else its own."""
+        questions = self.questions if page.questions is None else page.questions
+        return {question.id: question for question in questions if question.id != NOTES.id}
+
+    def section_of(self, page: Page[Any], pin: Pin) -> str:
+        usual = self.pins[pin.kind][1] if pin.kind in self.pins else list(self.questions)[-1].id
+        return name if (name := pin.question or usual) in self.asked(page) else NOTES.id
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ class Entry:
     number: int
     figure: Figure
     pin: Pin | None = None
+    is_repeat: bool = False  # of the earlier figure with this number
 
 
 def _made(maker: Maker, session: AnySession) -> list[Figure]:
@@ -69,23 +69,30 @@ def _pinned(exercise: Exercise, session: AnySession, pin: Pin) -> list[Figure]:
     return _made(exercise.pins[pin.kind][0], then)
 
 
-def sections(exercise: Exercise, session: AnySession) -> Iterator[tuple[str, Iterator[Entry]]]:
-    """Each question's name and its figures, which are made on demand and must be taken in order."""
-    numbers, session = count(1), session.handed_in()
+def sections(exercise: Exercise, session: AnySession) -> Iterator[tuple[Question, Iterator[Entry]]]:
+    """Each question and its figures, which are made on demand and must be taken in order."""
+    numbers, session = dict[bytes, int](), session.handed_in()
+    page, makers = session.page, {question.id: own for question, own in exercise.questions.items()}
+
+    def numbered(key: str, figures: list[Figure], pin: Pin | None = None) -> Iterator[Entry]:
+        for part, figure in enumerate(figures):
+            is_repeat = (content := cache.fingerprint(figure)) in numbers
+            number = numbers.setdefault(content, len(numbers) + 1) if figure.title else 0
+            own = None if part else pin
+            captioned = replace(figure, caption=own.caption) if own else figure
+            yield Entry(f"{key} {part}", number, captioned, own, is_repeat)
 
     def entries(name: str) -> Iterator[Entry]:
-        made = [(f"{name} {i}", None, maker) for i, maker in enumerate(exercise.questions[name].figures)]
-        pins = [(pin.id, pin, None) for pin in session.page.pins if exercise.question_of(pin) == name]
-        for key, pin, maker in (*made, *pins):
-            figures = _pinned(exercise, session, pin) if pin else _made(maker, session) if maker else []
-            for part, figure in enumerate(figures):
-                figure = replace(figure, caption=pin.caption) if pin and part == 0 else figure
-                yield Entry(
-                    f"{key} {part}", next(numbers) if figure.title else 0, figure, None if part else pin
-                )
+        for index, maker in enumerate(makers.get(name, ())):
+            yield from numbered(f"{name} {index}", _made(maker, session))
+        for pin in page.pins:
+            if exercise.section_of(page, pin) == name:
+                yield from numbered(pin.id, _pinned(exercise, session, pin), pin)
 
-    return ((name, entries(name)) for name in exercise.questions)
+    return ((question, entries(question.id)) for question in (*exercise.asked(page).values(), NOTES))
 
 
 def all_entries(exercise: Exercise, session: AnySession) -> Iterator[Entry]:
-    return (entry for _, entries in sections(exercise, session) for entry in entries if entry.number)
+    """Each figure once."""
+    made = (entry for _, entries in sections(exercise, session) for entry in entries)
+    return (entry for entry in made if entry.number and not entry.is_repeat)

@@ -1,8 +1,10 @@
-"""A program that reproduces a result's mask from the photo's file."""
+"""Programs that make the results again from the photos' files."""
 
 import ast
 import re
 import textwrap
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +12,48 @@ from PIL import Image
 
 import segcore
 import segcore.plain
-from segcore import Patch
+from segcore import InputError, Patch
+from segcore.io.export import distinct_stems
 from segcore.networks.corrections import Correction
-from segcore.work.methods import CutOut, FindSkin, NonParametric, Parametric, SkinClusters
+from segcore.work.methods import METHODS, CutOut, FindSkin, NonParametric, Parametric, SkinClusters
 from seglab.runtime import cache
 from seglab.state.originals import Original
 from seglab.state.results import Result
+from seglab.state.session import AnySession
 
 PLAIN = Path(segcore.plain.__file__).parent
-_IMPORT_ALL = "from segcore.work.methods import *"
+_PLAIN_IMPORTS = """import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps"""
+_SEGCORE_IMPORTS = """from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import segcore"""
 _PATCH_PIXELS = """inside = np.zeros(visible.shape, bool)
 for top, left, bottom, right in PATCHES:
     inside[top:bottom, left:right] = True
 patch = rgb[inside & visible]"""
+_PLAIN_RUNS = """for name, (rgb, visible), skin in PHOTOS:
+    for k in skin:
+        maps, color_of = probability_maps(rgb[visible], k, runs={runs}, seed={seed})
+        for number, probability in enumerate(maps, 1):
+            save_picture(folder / f"{{name}}_k{{k}}_map{{number}}.png", probability[color_of], visible)
+        mask = skin_mask(maps, skin[k], threshold={threshold!r})
+        save_picture(folder / f"{{name}}_k{{k}}_mask.png", mask[color_of], visible)"""
+_SEGCORE_RUNS = """for name, photo, skin in PHOTOS:
+    visible = photo.visible
+    for k in skin:
+        clusters = segcore.repetitive_kmeans(
+            photo, k, runs={runs}, seed={seed}, space={space!r}, align={align!r}
+        )
+        for number, probability in enumerate(clusters.probability_maps(), 1):
+            save_picture(folder / f"{{name}}_k{{k}}_map{{number}}.png", probability[visible], visible)
+        mask = clusters.skin_mask(skin[k], threshold={threshold!r})
+        save_picture(folder / f"{{name}}_k{{k}}_mask.png", mask[visible], visible)"""
 
 
 def needs_copy(original: Original) -> bool:
@@ -47,83 +78,119 @@ def photo_name(original: Original) -> str:
     return original.file_name("srgb.png") if needs_copy(original) else original.name
 
 
-def script(result: Result) -> str:
-    """The exercises' own methods are spelled out. Any other is a call of segcore."""
+def name_of(session: AnySession) -> str:
+    """Of the script and of the folder that it writes, which two methods never share."""
+    method = segcore.safe_stem(METHODS[session.settings.method].title.lower())
+    return session.handed_in().original.file_name(method)
+
+
+def script(session: AnySession) -> str:
+    """Of the handed-in method. The exercises' own are spelled out, and any other is a call of segcore."""
+    if session.settings.method == SkinClusters.id:
+        return _assignment(session)
+    result = session.handed_in().chosen()
     match method := result.method:
-        case Parametric(patches, tolerance):
-            threshold = None if tolerance is None else result.model.threshold
-            call = f"{_PATCH_PIXELS}\nmask = parametric(rgb, patch, threshold={threshold!r}) & visible"
-            return _plain(result, "chromaticity", "parametric", _boxes(result.original, patches) + call)
-        case NonParametric(patches, bins, threshold):
-            call = (
-                f"{_PATCH_PIXELS}\nmask = non_parametric(rgb, patch, "
-                f"bins={bins}, threshold={threshold}) & visible"
-            )
-            return _plain(result, "chromaticity", "non_parametric", _boxes(result.original, patches) + call)
-        case SkinClusters(how, _, threshold) if (how.space, how.align) == ("rgb", "sort"):
-            options = (
-                f"k={how.k}, runs={how.runs}, seed={how.seed}, "
-                f"skin={list(result.model.skin)}, threshold={threshold!r}"
-            )
-            call = f"mask = np.zeros(visible.shape, bool)\nmask[visible] = skin_mask(rgb[visible], {options})"
-            return _plain(result, "kmeans", "skin_mask", call)
-        case SkinClusters(how, _, threshold):
-            options = ", ".join(f"{name}={value!r}" for name, value in vars(how).items())
-            return _with_segcore(
-                result,
-                f"clusters = segcore.repetitive_kmeans(photo, {options})\n"
-                "# Indices start at 0, where the app's cluster numbers start at 1.\n"
-                f"mask = clusters.skin_mask({list(result.model.skin)}, threshold={threshold!r})",
-            )
+        case Parametric(patches) | NonParametric(patches):
+            return _chromaticity(session, [result], _boxes(result.original, patches))
         case CutOut(patches):
             options = "".join(f", {name}=True" for name, chosen in vars(method).items() if chosen is True)
-            inside = "inside = segcore.rasterize(patches, photo.shape)"
-            outside = "outside = segcore.rasterize(patches, photo.shape, background=True)"
-            call = f"mask = segcore.cut_out(photo, inside, outside{options})"
-            return _with_segcore(result, "\n".join([_listed("patches", patches), inside, outside, call]))
+            steps = [
+                _listed("patches", patches),
+                "inside = segcore.rasterize(patches, photo.shape)",
+                "outside = segcore.rasterize(patches, photo.shape, background=True)",
+                f"mask = segcore.cut_out(photo, inside, outside{options})",
+            ]
         case FindSkin(corrections):
-            call = "mask = segcore.find_skin(photo, corrections=corrections)"
-            return _with_segcore(result, f"{_listed('corrections', corrections)}\n{call}")
-    return _with_segcore(result, f"{_IMPORT_ALL}\nmask = {method!r}.mask(photo)")
+            listed = _listed("corrections", corrections)
+            steps = [listed, "mask = segcore.find_skin(photo, corrections=corrections)"]
+        case _:
+            steps = ["from segcore.work.methods import *", f"mask = {method!r}.mask(photo)"]
+    save = f"save_picture(folder / {result.original.file_name('mask.png')!r}, mask[visible], visible)"
+    read = f"photo = {_reading(result.original, is_plain=False)}\nvisible = photo.visible"
+    return _program(result.title, "", [read, *steps, _folder(session), save])
 
 
-def _functions(module: str, *wanted: str) -> list[str]:
-    """The source of these functions of a plain module, and of those that they call."""
-    source = (PLAIN / f"{module}.py").read_text(encoding="utf-8")
-    defined = {
-        node.name: ast.get_source_segment(source, node) or ""
-        for node in ast.parse(source).body
-        if isinstance(node, ast.FunctionDef)
-    }
-    needed = set(wanted)
-    for name, text in reversed(defined.items()):  # each calls only those above it
-        needed |= {other for other in defined if name in needed and re.search(rf"\b{other}\(", text)}
-    return [text for name, text in defined.items() if name in needed]
+def listing(session: AnySession) -> str:
+    """The exercise's own methods, for the report. It needs no full-size photo."""
+    if session.name == SkinClusters.page:
+        return _assignment(session.with_settings(method=SkinClusters.id))
+    patches = "PATCHES = [...]  # the boxes of pixels under the patches, which the app's Script button lists"
+    return _chromaticity(session, [session.result(Parametric), session.result(NonParametric)], patches)
 
 
-def _program(result: Result, needs: str, imports: str, functions: list[str], steps: str) -> str:
-    head = f'"""{result.title}. {needs}"""\n\nfrom __future__ import annotations\n\n{imports}'
-    save = f"save_mask(mask, {result.original.file_name('mask.png')!r})"
-    return "\n\n\n".join([head, *functions, *_functions("files", "save_mask"), f"{steps}\n{save}\n"])
+def _chromaticity(session: AnySession, results: Iterable[Result], patches: str) -> str:
+    steps = [patches, f"rgb, visible = {_reading(session.original)}", _PATCH_PIXELS, _folder(session)]
+    for result in results:
+        if isinstance(method := result.method, Parametric):
+            threshold = None if method.tolerance is None else result.model.threshold
+            name, options = "parametric", f"threshold={threshold!r}"
+        else:
+            name, options = "non_parametric", f"bins={method.bins}, threshold={method.threshold}"
+        file = session.original.file_name(f"{name}_mask.png")
+        steps += [f"mask = {name}(rgb[visible], patch, {options})"]
+        steps += [f"save_picture(folder / {file!r}, mask, visible)"]
+    return _program("Chromaticity segmentation", "chromaticity", steps)
 
 
-def _plain(result: Result, module: str, function: str, steps: str) -> str:
-    original = result.original
+def _assignment(session: AnySession) -> str:
+    """Each photo that is at hand, at each k that it has enough colors for."""
+    settings, skins = session.settings, dict[Original, dict[int, list[int]]]()
+    for original in session.originals:
+        for k in settings.required_ks:
+            with suppress(InputError):
+                skin = session.with_settings(k=k).result(SkinClusters, original).model.skin
+                skins.setdefault(original, {})[k] = list(skin)
+    if not skins:
+        _ = session.result(SkinClusters).model  # raises the reason
+    is_plain = (settings.space, settings.align) == ("rgb", "sort")
+    names = distinct_stems([original.name for original in skins])
+    steps = [
+        "# A name, a photo, and its skin clusters for each k. They count from 0, and the app's from 1.",
+        "PHOTOS = [",
+        *(
+            f"    ({name!r}, {_reading(original, is_plain)}, {skin}),"
+            for name, (original, skin) in zip(names, skins.items(), strict=True)
+        ),
+        "]",
+        _folder(session),
+        (_PLAIN_RUNS if is_plain else _SEGCORE_RUNS).format_map(vars(settings)),
+    ]
+    return _program("Repetitive k-means", "kmeans" if is_plain else "", steps)
+
+
+def _reading(original: Original, is_plain: bool = True) -> str:
+    if not is_plain:
+        return f"segcore.read_photo({photo_name(original)!r})"
     to_srgb = bool(original.preview.notes) and not needs_copy(original)
-    steps = f"rgb, visible = read_photo({photo_name(original)!r}, to_srgb={to_srgb})\n{steps}"
-    imports = "import io\n\nimport numpy as np\nfrom PIL import Image, ImageCms, ImageOps"
-    functions = _functions(module, function) + _functions("files", "read_photo")
-    return _program(
-        result, "This needs only NumPy and Pillow: pip install numpy pillow", imports, functions, steps
-    )
+    return f"read_photo({photo_name(original)!r}, to_srgb={to_srgb})"
 
 
-def _with_segcore(result: Result, steps: str) -> str:
-    needs = "This needs segcore: in a copy of Color Segmentation Lab's code, run pip install ."
-    imports = "import numpy as np\nfrom PIL import Image\n\nimport segcore"
-    return _program(
-        result, needs, imports, [], f"photo = segcore.read_photo({photo_name(result.original)!r})\n{steps}"
-    )
+def _folder(session: AnySession) -> str:
+    return f"folder = new_folder({name_of(session)!r})"
+
+
+def _functions(module: str, code: str) -> list[str]:
+    """The source of those functions of a plain module that this code needs."""
+    source, needed = (PLAIN / f"{module}.py").read_text(encoding="utf-8"), list[str]()
+    for node in reversed(ast.parse(source).body):  # each calls only those above it
+        if isinstance(node, ast.FunctionDef) and re.search(rf"(?<![\w.]){node.name}\(", code):
+            needed.insert(0, ast.get_source_segment(source, node) or "")
+            code += needed[0]
+    return needed
+
+
+def _program(title: str, module: str, steps: list[str]) -> str:
+    """With no plain `module`, the steps call segcore."""
+    main = "\n".join(steps)
+    if module:
+        needs, imports = "only NumPy and Pillow: pip install numpy pillow", _PLAIN_IMPORTS
+    else:
+        needs, imports = (
+            "segcore: in a copy of Color Segmentation Lab's code, run pip install .",
+            _SEGCORE_IMPORTS,
+        )
+    functions = (_functions(module, main) if module else []) + _functions("files", main)
+    return "\n\n\n".join([f'"""{title}. This needs {needs}"""\n\n{imports}', *functions, f"{main}\n"])
 
 
 def _boxes(original: Original, patches: tuple[Patch, ...]) -> str:
@@ -154,7 +221,7 @@ def _boxes(original: Original, patches: tuple[Patch, ...]) -> str:
         )
         return (
             "# The pixels under your patches, as boxes of top, left, "
-            f"bottom and right.\nPATCHES = [\n{lines}\n]\n"
+            f"bottom and right.\nPATCHES = [\n{lines}\n]"
         )
 
     return cache.remember(("boxes", original.key, patches), find)

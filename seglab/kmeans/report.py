@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from segcore import InputError
+from segcore.work.document import Question
 from segcore.work.methods import SkinClusters
 from seglab.exercise import what_if
-from seglab.exercise.outline import Exercise, Question
+from seglab.exercise.outline import Exercise
 from seglab.kmeans import experiments, finder, how_it_works, skin
 from seglab.render import markup, masks, pictures
 from seglab.render.figures import Figure, Picture
@@ -15,12 +16,33 @@ from seglab.state.originals import Original
 from seglab.state.session import KMeansSession
 
 MAP_SIDE = 520
-FORMULAS = {
-    "Each pixel x goes to its nearest centroid": r"\ell(x) = \underset{i}{\text{arg min}} \; \| x - c_i \|^2",
-    "Each centroid moves to the mean of its pixels": r"c_i = \frac{1}{n_i} \sum_{\ell(x) = i} x",
-    "After alignment, a map is the share of the runs that chose its cluster": (
-        r"P_i(x) = \frac{\text{runs with } \ell(x) = i}{\text{runs}}"
+STEPS = {
+    "Start: a run takes the colors of k random pixels as its centroids, and no color twice": (
+        r"c_1, \ldots, c_k = \text{random pixels}"
     ),
+    "Assign: each pixel x goes to its nearest centroid": (
+        r"\ell(x) = \underset{i}{\text{arg min}} \; \| x - c_i \|^2"
+    ),
+    "Move: each centroid goes to the mean of its pixels. Both steps repeat until no pixel changes cluster": (
+        r"c_i = \frac{1}{n_i} \sum_{\ell(x) = i} x"
+    ),
+}
+ALIGNMENTS = {
+    "sort": {
+        "Align: each run's clusters are renumbered by their centroids, lowest R first, then G, then B": (
+            r"R(c_1) \le R(c_2) \le \ldots \le R(c_k)"
+        )
+    },
+    "match": {
+        "Align: each run's clusters are renumbered to match the centroids m of the commonest run": (
+            r"\sum_i \| c_i - m_i \|^2 \text{ is least}"
+        )
+    },
+}
+COUNT = {
+    "Count: a map is the share of the runs that chose its cluster": (
+        r"P_i(x) = \frac{\text{runs with } \ell(x) = i}{\text{runs}}"
+    )
 }
 OPTIONS = {
     "lab": "Less shading is not part of the assignment: it clusters in CIELAB, with lightness weighted down.",
@@ -43,7 +65,7 @@ def _maps(session: KMeansSession, original: Original, k: int) -> list[Figure]:
         results.votes(original, session.settings.clustering(k)),
     )
     maps, visible = votes.maps(MAP_SIDE)
-    shown = [Picture(original.preview.picture, "The photo")] * (k % 2)
+    shown = [Picture(original.preview.picture, "The photo")] if k % 3 else []  # where a row has room for it
     for cluster, counts in enumerate(maps):
         color = ", ".join(f"{level:.0f}" for level in solutions.swatches[cluster])
         label = f"Cluster {cluster + 1} · RGB {color} · {markup.percent(votes.shares[cluster])}"
@@ -53,7 +75,16 @@ def _maps(session: KMeansSession, original: Original, k: int) -> list[Figure]:
         f"{solutions.runs:,} runs, seed {session.settings.seed}"
     )
     note = " ".join([skin.swap_note(solutions), *_options(session)]).strip()
-    return [Figure(f"maps_k{k}", title, tuple(shown), 2 if k < 5 else 3, ("Probability", "1"), note=note)]
+    return [
+        Figure(
+            f"maps_k{k}",
+            title,
+            tuple(shown),
+            3,
+            ("Probability", "1"),
+            note=note,
+        )
+    ]
 
 
 def _each(makers: list[Callable[[], list[Figure]]]) -> list[Figure]:
@@ -96,32 +127,28 @@ def lower_resolution(session: KMeansSession) -> list[Figure]:
 
 EXERCISE = Exercise(
     "Repetitive k-means",
-    FORMULAS,
+    lambda settings: STEPS | ALIGNMENTS[settings.align] | COUNT,
     {
-        "maps": Question(
-            "Probability maps",
-            "What do the maps show for each k, and where do the runs disagree?",
-            (all_maps,),
+        Question(
+            "maps", "Probability maps", "What do the maps show for each k, and where do the runs disagree?"
+        ): (all_maps,),
+        Question("pixel", "One pixel", "How does one pixel's cluster change from run to run?"): (
+            both_pixels,
         ),
-        "pixel": Question(
-            "One pixel", "How does one pixel's cluster change from run to run?", (both_pixels,)
+        Question("skin", "Skin masks", "How well is the hand found on each background?"): (
+            experiments.masks_figure,
         ),
-        "skin": Question(
-            "Skin masks", "How well is the hand found on each background?", (experiments.masks_figure,)
+        Question(
+            "easy", "What makes a photo easy", "How do resolution, distance, background and lighting matter?"
+        ): (experiments.ease_figure, lower_resolution),
+        Question("cost", "Computational cost", "What does the method cost in time and memory?"): (
+            experiments.cost_figure,
         ),
-        "easy": Question(
-            "What makes a photo easy",
-            "How do resolution, distance, background and lighting matter?",
-            (experiments.ease_figure, lower_resolution),
-        ),
-        "cost": Question(
-            "Computational cost", "What does the method cost in time and memory?", (experiments.cost_figure,)
-        ),
-        "alternatives": Question(
+        Question(
+            "alternatives",
             "Alternative solutions",
             "What other methods could find the hand, and how do they compare?",
-            (finder.finder_figure,),
-        ),
+        ): (finder.finder_figure,),
     },
     {
         "maps": (shown_maps, "maps"),
@@ -132,4 +159,5 @@ EXERCISE = Exercise(
         "cost": (experiments.cost_figure, "cost"),
         "find_skin": (finder.finder_figure, "alternatives"),
     },
+    ("Light", "Background", "Distance"),
 )

@@ -3,7 +3,7 @@
 import io
 import math
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from markupsafe import Markup
@@ -15,9 +15,9 @@ Table = tuple[tuple[str, ...], ...]  # the header comes first
 WIDTH, GAP, LINE = 1600, 24, 40  # of the PNG, in pixels
 LETTERS = 116  # in a line of the PNG
 TEXT_MM, LINE_MM = 180, 5.5  # on paper
-TALLEST_MM, NARROWEST_MM = 76, 56  # of a picture
-HALF_PAGE_MM = 92  # what two figures on a Letter page each have left for their pictures
-WHOLE_MM, WHOLE_ROWS = 210, 9  # a longer figure or table may run over pages, or it would leave one blank
+TALLEST_MM, ROW_MM = 54, 42  # of any picture, and of a square one in a figure of several rows
+ABREAST = 5  # square or upright pictures that still read well in one row
+WHOLE_MM = 85  # a taller figure may run over pages, or it could leave a third of one blank
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,6 @@ def table(rows: Table) -> Markup:
     return markup.table(rows[0], rows[1:]) if rows else Markup()
 
 
-def title(number: int, figure: Figure) -> Markup:
-    return markup.tag("b", f"Figure {number}.") + f" {figure.title}."
-
-
 def body(figure: Figure) -> Markup:
     shown = [markup.figure(picture.data, picture.label) for picture in figure.pictures]
     parts = [
@@ -58,21 +54,25 @@ def body(figure: Figure) -> Markup:
     return markup.join([*parts, table(figure.table), note])
 
 
+def caption(number: int, figure: Figure) -> Markup:
+    heading = markup.tag("b", f"Figure {number}.")
+    return markup.tag("div", heading, f" {figure.title}. ", prose.inline(figure.caption), kind="caption")
+
+
 def html(number: int, figure: Figure) -> Markup:
-    """Sized so that two figures share a page. If its pictures would be small, it takes a whole one."""
+    """For paper, where it is cut only between its rows."""
     aspects = [pictures.aspect(picture.data) for picture in figure.pictures] or [1.0]
-    rows = math.ceil(len(figure.pictures) / figure.columns)
-    tallest = min(TALLEST_MM, HALF_PAGE_MM / max(1, rows))
-    if tallest * min(aspects) < NARROWEST_MM:
-        tallest = HALF_PAGE_MM
-    cell = min(TEXT_MM / figure.columns, max(NARROWEST_MM, tallest * max(aspects)))
-    height = rows * (min(tallest, cell / min(aspects)) + 2 * LINE_MM) + len(figure.table) * LINE_MM
-    caption = markup.tag("div", title(number, figure), " ", prose.inline(figure.caption), kind="caption")
+    is_one_row = len(aspects) == ABREAST and max(aspects) <= 1
+    columns = ABREAST if is_one_row else figure.columns
+    rows = math.ceil(len(figure.pictures) / columns)
+    tallest = min(TALLEST_MM, ROW_MM / math.sqrt(min(1, *aspects))) if rows > 1 else TALLEST_MM
+    cell = min(TEXT_MM / columns, max(TALLEST_MM, tallest * max(aspects)))
+    height = rows * (min(tallest, cell / min(aspects)) + LINE_MM) + len(figure.table) * LINE_MM
     return markup.element(
         "div",
-        (caption if number else ""),
-        body(figure),
-        class_="figure whole" if height < WHOLE_MM and len(figure.table) <= WHOLE_ROWS else "figure",
+        caption(number, figure) if number else "",
+        body(replace(figure, columns=columns)),
+        class_="figure whole" if height < WHOLE_MM else "figure",
         style=f"--tallest: {tallest:.1f}mm; --cell: {cell:.1f}mm",
     )
 

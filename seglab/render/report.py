@@ -14,13 +14,15 @@ _HEAD = Markup("""<!doctype html>
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>{title}</title><style>{style}</style></head>
-<body><h1>{title}</h1>""")
+<body>{heading}""")
 
 
 def write(file: IO[bytes], title: str, parts: Iterable[Markup]) -> None:
     """A piece at a time, since a whole class may ask at once."""
     style = "".join((files(__package__) / name).read_text("utf-8") for name in ("content.css", "report.css"))
-    for part in chain([_HEAD.format(title=title, style=Markup(style))], parts):
+    for part in chain(
+        [_HEAD.format(title=title, heading=prose.inline(title, "h1"), style=Markup(style))], parts
+    ):
         file.write(part.encode(errors="replace"))
     file.write(b"</body></html>")
 

@@ -1,6 +1,7 @@
 """What a user can do on any page. Measure and the report have more of their own."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from segcore import InputError, Patch, checks
@@ -17,6 +18,7 @@ from seglab.state.state import (
     DECIMAL_COMMA,
     MAX_WAITING,
     SLOTS,
+    TODAY,
     Arrival,
     Crop,
     Download,
@@ -231,10 +233,16 @@ def clear_corrections(state: State, photo: str) -> State:
 
 
 @action()
-def download(state: State, page: str, what: str, options: dict[str, object], id: str) -> State:
+def download(
+    state: State, page: str, what: str, options: dict[str, object], id: str, time: float = 0, zone: float = 0
+) -> State:
+    """`time` is the browser's clock in milliseconds, and `zone` its minutes ahead of UTC."""
     checks.choice("page", page, state.work.pages)
     moment = State(state.work, state.files, state.references, state.batch, state.batch_references)
     moment = moment.with_view(DECIMAL_COMMA, state.viewing(DECIMAL_COMMA, False))
+    if time:
+        seconds = checks.number("time", time, 0, 1e13) / 1000 + 60 * checks.number("zone", zone, -1440, 1440)
+        moment = moment.with_view(TODAY, datetime.fromtimestamp(seconds, UTC).date().isoformat())
     wanted = Download(id, page, what, options, state.tab, moment)
     if any(replace(other, id=id) == wanted for other in state.downloads):  # an impatient second click
         return state

@@ -19,7 +19,7 @@ Action = Mapping[str, Any]
 _HANDLERS: dict[str, tuple[Callable[..., State], str]] = {}
 _WORDS = {"ks": "values of k", "align": "alignment", "space": "color space", "min_area": "smallest object"}
 _WORDS |= {"wholes": "what a row is", "alike": "which objects count", "split": "whether objects are parted"}
-_WORDS |= {"hand_in_photo": "the script's photo", "hand_in_k": "the script's k"}
+_WORDS |= {"hand_in_photo": "the handed-in photo", "hand_in_k": "the handed-in k"}
 _WORDS |= {"measured": "measured classes", "among": "classes to count among", "count_threshold": "threshold"}
 
 

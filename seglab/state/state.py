@@ -27,6 +27,7 @@ MAX_TABS = 12
 MAX_VIEW = 2000
 MAX_NOTICES = 4
 DECIMAL_COMMA = "decimal comma"  # the view that says how this tab's CSV files are written
+TODAY = "today"  # the view that gives a download the date of its click, by the browser's clock
 
 
 def secret(name: str, value: object) -> str:

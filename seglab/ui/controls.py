@@ -10,7 +10,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from seglab.render import pictures
+from seglab.render import pictures, prose
 from seglab.render.markup import element, tag
 
 Act = Mapping[str, object]
@@ -93,10 +93,12 @@ def tile(act: Act, *content: object, **attributes: object) -> Markup:
     return control("button", "button", act, *content, type="button", class_="tile", **attributes)
 
 
-def download(label: str, page: str, what: str, *, style: str = "", **options: object) -> Markup:
+def download(
+    label: str, page: str, what: str, *, style: str = "", confirm: str | None = None, **options: object
+) -> Markup:
     """`seglab.downloads` makes the file, from the state as it is at the click."""
     act = {"do": "download", "page": page, "what": what, "options": options}
-    return button(label, act, kind="download", icon="download", style=style)
+    return button(label, act, kind="download", icon="download", style=style, confirm=confirm)
 
 
 def pin(
@@ -226,16 +228,28 @@ def text(label: str, act: Act, value: str, **look: Any) -> Markup:
 def line(label: str, act: Act, value: str, placeholder: str = "", most: int = 500, **look: Any) -> Markup:
     """Kept with every keystroke."""
     box = element(
-        "input", type="text", value=value, placeholder=placeholder, maxlength=most, aria_label=label
+        "input",
+        type="text",
+        value=value,
+        placeholder=placeholder,
+        maxlength=most,
+        aria_label=label,
+        dir=_direction(value),
     )
     return _field(label, "notes", act, box, **look)
 
 
 def notes(label: str, act: Act, value: str, most: int, **look: Any) -> Markup:
     """Kept with every keystroke. HTML drops one line break at the start."""
-    return _field(
-        label, "notes", act, element("textarea", "\n" + value, maxlength=most, aria_label=label), **look
+    rows = sum(1 + len(line) // 50 for line in value.split("\n"))  # for browsers with no field-sizing
+    box = element(
+        "textarea", "\n" + value, maxlength=most, aria_label=label, rows=rows, dir=_direction(value)
     )
+    return _field(label, "notes", act, box, **look)
+
+
+def _direction(text: str) -> str:
+    return "rtl" if prose.direction(text) == "rtl" else "auto"
 
 
 def menu(label: str, icon: str, *content: object, style: str = "") -> Markup:

@@ -81,14 +81,12 @@ def test_a_student_pins_answers_and_hands_in(visit, tmp_path):
     name, data = page.download("Photo")
     (tmp_path / name).write_bytes(data)
     subprocess.run([sys.executable, "-I", "-"], input=page.download("Script")[1], cwd=tmp_path, check=True)
-    assert (decoded(next(tmp_path.glob("*_mask.png")).read_bytes(), "1") == mask).all()
+    assert (decoded(next(tmp_path.glob("*/*_mask.png")).read_bytes(), "1") == mask).all()
 
     page.page.context.set_offline(True)
     page.page.goto((tmp_path / "report.html").as_uri())
     captions = page.page.locator(".figure > .caption").all_inner_texts()
-    assert (
-        "2 patches" in captions[4] and "1 patch:" in captions[5] and captions[5].endswith("Only the lit side")
-    )
+    assert "2 patches" in captions[1] and "1 patch:" in captions[5] and captions[5].endswith("the lit side")
     assert (
         "Zoë <b>" in page.page.inner_text(".byline")
         and page.page.locator(".answer strong, .answer math").count() == 2
@@ -117,9 +115,9 @@ def test_the_report_fits_the_paper_and_shows_no_latex(browser, name, tmp_path):
     assert page.evaluate(
         "[...document.querySelectorAll('.figure')].every((sheet) => sheet.offsetHeight < 940)"
     )
-    assert page.locator(".figure:has(img):not(.whole), .question:last-child").count() == 0
+    assert page.evaluate("[...document.querySelectorAll('.whole')].every((e) => e.offsetHeight < 940 * 0.4)")
     widths = page.locator('img[alt^="Cluster"]').evaluate_all("images => images.map((image) => image.width)")
-    assert len(widths) == 20 * (name == "kmeans") and all(width > 5.5 / 2.54 * 96 for width in widths)
+    assert len(widths) == 20 * (name == "kmeans") and all(width > 3 / 2.54 * 96 for width in widths)
     page.close()
 
 

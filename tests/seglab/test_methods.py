@@ -1,5 +1,6 @@
 """Each method's preview, share, script and saved work agree with its full-size mask."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -59,11 +60,12 @@ class TestEveryMethod:
         user = worked_on(method)
         monkeypatch.chdir(tmp_path)
         (tmp_path / NAME).write_bytes(DATA)
+        shutil.copy(sample("hands_outdoors").file, tmp_path)
         exec(code := user.download("python_script"), {})
         with pytest.raises(SystemExit, match="exists already"):
             exec(code, {})
         assert (b"segcore" in code) == (user.session.chosen().fitted is None)
-        assert (decoded(next(tmp_path.glob("*_mask.png")).read_bytes(), "1") == full_mask(user)).all()
+        assert (decoded(max(tmp_path.glob("*/it_s*_mask.png")).read_bytes(), "1") == full_mask(user)).all()
 
     def test_saved_work_gives_this_mask_in_the_app_in_python_and_in_a_batch(self, method, tmp_path):
         user = worked_on(method)
@@ -161,7 +163,7 @@ def test_looking_changes_nothing_that_is_handed_in_or_measured():
     before = outputs()
     user.do("switch_slot", value=1).set(k=2).do("set_view", name="trial", value=[100, 100, 80])
     assert user.do("set_view", name="what if method kmeans", value="find_skin") and outputs() == before
-    assert b"hands_outdoors" in user.set(hand_in_photo=1, hand_in_k=3).download("python_script")
+    assert b"hands_outdoors" in user.set(hand_in_photo=1, method="find_skin").download("python_script")
 
 
 def test_long_color_work_is_done_outside_the_turn_and_gives_the_same_mask(monkeypatch):
@@ -316,7 +318,7 @@ def test_the_script_reads_any_photo_as_the_app_does(name, tmp_path, monkeypatch)
     assert (user.file_name == name) == (name != "phone.heic")
     (tmp_path / user.file_name).write_bytes(photo)
     exec(user.download("python_script"), {})
-    assert (decoded(next(tmp_path.glob("*_mask.png")).read_bytes()) == decoded(user.download("mask"))).all()
+    assert (decoded(next(tmp_path.glob("*/*_mask.png")).read_bytes()) == decoded(user.download("mask"))).all()
 
 
 def test_the_opening_sample_shows_what_the_exercise_teaches():

@@ -50,7 +50,7 @@ function sendFiles(control, files) {
 
 const CLICKS = {
   button: (control) => act(control),
-  download: (control) => act(control, { id: randomId() }),
+  download: (control) => act(control, { id: randomId(), zone: -new Date().getTimezoneOffset() }),
   tabs: (control, { target }) => target.role === "tab" && chooseTab(control, target),
   live: (control) => showLive(() => CLICKS.download(control)),
   // The boxes follow at once, since the next click on one sends them all.
