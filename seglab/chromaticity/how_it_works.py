@@ -52,19 +52,16 @@ def how_it_works(session: ChromaticitySession) -> None:
     }
     chosen, control = layout.choose_view(session, "how", views)
     kind, view, asked = views[chosen]
-    top = controls.row(
-        control,
-        controls.pin(session.name, kind, views=["light", "lamp"] if kind == "why rg" else []),
-        style="apart",
-    )
+    pin = controls.pin(session.name, kind, views=["light", "lamp"] if kind == "why rg" else [])
+    question = controls.question(*asked, pin)
     left, right = places = columns(
-        session, top if kind == "why rg" else top + controls.question(*asked), leads=kind != "ladder"
+        session, control if kind == "why rg" else control + question, leads=kind != "ladder"
     )
     if kind in ("why rg", "pixel"):
         with left:
             picker.choose_photo(session)
     if kind == "why rg":
-        layout.panel("asked", controls.question(*asked))
+        layout.panel("asked", question)
         view(session)
     elif kind == "pixel":
         with left:

@@ -152,9 +152,11 @@ def figure(session: AnySession) -> list[Figure]:
 def what_if(session: AnySession) -> None:
     method, act = looked_at(session, "what if")
     pin = controls.pin(session.name, "what if", method=method, views=["trial"])
-    choices = controls.row(method_choice(session, act, method), pin)
-    layout.panel("alteration", controls.row(controls.question(*QUESTION), choices, style="apart"))
+    layout.panel(
+        "alteration", controls.row(method_choice(session, act, method), controls.question(*QUESTION, pin))
+    )
     charts, made = _evidence(session.with_settings(method=method))
     drawn = (each.svg(f"IoU by {title.lower()}") for each, title in zip(charts, AXES, strict=True))
     layout.panel("what-if", markup.tag("div", *drawn, kind="charts"))
-    layout.panel("trial", figures.body(made))
+    layout.panel("trial", figures.body(replace(made, note="")))
+    layout.panel("trial-note", controls.caption(made.note))

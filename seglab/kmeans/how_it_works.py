@@ -33,8 +33,7 @@ def how_it_works(session: KMeansSession) -> None:
     kind, view, asked, kept = views[chosen]
     layout.panel(
         "views",
-        controls.row(control, controls.pin(session.name, kind, views=kept), style="apart"),
-        controls.question(*asked),
+        controls.row(control, controls.question(*asked, controls.pin(session.name, kind, views=kept))),
     )
     view(session)
 

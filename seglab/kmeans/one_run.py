@@ -24,7 +24,7 @@ MOST_LABELS = 6_000_000  # in all steps together, so that a long run still loads
 LINES = sketch.BLUE, sketch.PINK
 QUESTION = (
     "How does one run find its clusters?",
-    "Press Next, or click the photo to start from pixels of your own.",
+    "Press Next, or click the photo to start from your own pixels.",
 )
 
 

@@ -23,7 +23,7 @@ MOST_VOTES = 40_000_000  # in all frames of all maps, before equal pixels are me
 ALIGNMENTS = {"": "No alignment", "sort": "Sort by red", "match": "Optimal matching"}
 DIFFER = (
     "Why do runs differ?",
-    "Each stops at the first result that it cannot improve. Click one to replay it.",
+    "Each stops at the first result that it cannot improve. Click one.",
 )
 BUILD = "How do runs become maps?", "Press Play to count the votes, then try No alignment."
 
@@ -143,10 +143,9 @@ def from_runs_to_maps(session: KMeansSession) -> None:
             [*ALIGNMENTS].index(align),
             hide_label=True,
         ),
-        controls.download("Labels", session.name, "labels", style="plain"),
     )
     why = "" if align else "Each run numbers its clusters by chance, so the maps blur into each other. "
-    layout.panel("counting", top, tag("p", why + sure, kind="told"))
+    layout.panel("counting", top)
 
     def pane(heading: Markup, track: int, alt: str, **more: object) -> Markup:
         return tag("div", heading, book.canvas("vote", "votes", str(track), alt, class_="viewer", **more))
@@ -163,9 +162,19 @@ def from_runs_to_maps(session: KMeansSession) -> None:
         0,
         "This run's clusters",
     )
+    labels_file = controls.download("Labels", session.name, "labels", style="plain")
     columns = k if k < 4 else math.ceil(k / 2)
-    both = run, tag("div", markup.gallery(maps, columns), markup.scale("Share of the runs so far", 1))
-    layout.panel(f"votes-{math.ceil(k / columns)}", tag("div", *both, kind="votes"))
+    both = (
+        run,
+        tag(
+            "div",
+            markup.gallery(maps, columns),
+            controls.row(markup.scale("Share of the runs so far", 1), labels_file, style="apart"),
+        ),
+    )
+    layout.panel(
+        f"votes-{math.ceil(k / columns)}", tag("div", *both, kind="votes"), tag("p", why + sure, kind="told")
+    )
 
 
 def maps_figure(session: KMeansSession) -> list[Figure]:

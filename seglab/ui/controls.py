@@ -58,9 +58,9 @@ def row(*controls: object, style: str = "") -> Markup:
     return tag("div", *controls, kind=f"row {style}")
 
 
-def question(asked: str, to_try: str) -> Markup:
+def question(asked: str, to_try: str, *beside: object) -> Markup:
     """What a view answers, and how to see it."""
-    return tag("p", tag("b", asked), " ", to_try, kind="asked")
+    return row(tag("p", tag("b", asked), " ", to_try, kind="asked"), *beside, style="asking")
 
 
 def caption(text: object) -> Markup:

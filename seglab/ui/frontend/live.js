@@ -17,7 +17,7 @@ function applyTable(context, asMask) {
   context.fillStyle = "#fff";
   if (asMask) context.fillRect(0, 0, width, height);
   const isOut = (i) => !((table[(pixels[i] & 0xffffff) >> 3] >> (pixels[i] & 7)) & 1);
-  cover(context, [width, height], isOut, [0, 0], asMask);
+  cover(context, [width, height], isOut, [0, 0, width, height], asMask);
 }
 
 /** `askForTable()` is called once there is a camera. */

@@ -169,7 +169,8 @@ export function paint(canvas, name, look) {
 
 const [stencil, cloth] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
 
-/** Lay the veil, or black, over those pixels of a picture of this size that are out. */
+/** Lay the veil, or black, over those pixels of a picture of this size that are out.
+ * @type {(context: any, size: number[], isOut: Function, place: [number, number, number, number], inBlack: boolean) => void} */
 export function cover(context, [width, height], isOut, place, inBlack) {
   const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
