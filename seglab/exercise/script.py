@@ -22,6 +22,7 @@ from seglab.state.results import Result
 from seglab.state.session import AnySession
 
 PLAIN = Path(segcore.plain.__file__).parent
+_FUTURE = "from __future__ import annotations"  # for a student's older Python
 _PLAIN_IMPORTS = """import io
 from pathlib import Path
 
@@ -190,7 +191,9 @@ def _program(title: str, module: str, steps: list[str]) -> str:
             _SEGCORE_IMPORTS,
         )
     functions = (_functions(module, main) if module else []) + _functions("files", main)
-    return "\n\n\n".join([f'"""{title}. This needs {needs}"""\n\n{imports}', *functions, f"{main}\n"])
+    return "\n\n\n".join(
+        [f'"""{title}. This needs {needs}"""\n\n{_FUTURE}\n\n{imports}', *functions, f"{main}\n"]
+    )
 
 
 def _boxes(original: Original, patches: tuple[Patch, ...]) -> str:

@@ -29,7 +29,9 @@ _SPANS = re.compile(
     r"""(?<![\w`]) `(?P<code>[^`]+)` (?![\w`])
     | (?P<math> \$\$[^$]+\$\$
         | \$ (?=[^$]*\\[a-zA-Z]) [^$]+ \$  # with a command in it, it cannot be two prices
-        | (?: (?<![\d$])\$ | \$(?=[\^_a-zA-Z]) ) [^$\s] [^$]* (?<!\s) \$ (?!\d) )
+        | (?: (?<![\d$])\$ | \$(?=[\^_a-zA-Z]) )
+            (?!\d[^$]*\s[^\W\d]{2,}\s)  # a number and then words is a price
+            [^$\s] [^$]* (?<!\s) \$ (?!\d) )
     | (?<![^\s(]) (?: \*\*(?P<strong>[\w$][^*]*) (?<!\s)\*\* | \*(?P<em>[^\W\d][^*]*) (?<!\s)\* )
         (?![^\s.,:;!?)])""",
     re.VERBOSE,
