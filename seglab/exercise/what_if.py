@@ -1,6 +1,7 @@
 """What makes a photo easy: spoil it on purpose in three ways, and run the method again."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -37,7 +38,7 @@ class _Trial:
 
 
 def _series(result: Result) -> list[list[Spoiling]]:
-    """From a copy of about the screen's size, so that all of them together take a second."""
+    """From the preview down, so that the full-size photo is not needed."""
     side = max(result.original.preview.shape)
     most = min(100, 100 * PREVIEW_SIDE / side)
     return [
@@ -47,48 +48,42 @@ def _series(result: Result) -> list[list[Spoiling]]:
     ]
 
 
-def _shrunk(result: Result) -> dict[float, Photo]:
-    def shrink() -> dict[float, Photo]:
-        with result.original.full_size("Making smaller copies") as photo:
-            return {
-                size: segcore.alter(photo, resolution=max(size / 100, 0.001))
-                for size, *_ in _series(result)[0]
-            }
-
-    return cache.remember(("shrunk", result.original.key), shrink)
-
-
-def _trial(result: Result, spoiling: Spoiling, copies: dict[float, Photo]) -> _Trial:
+def _trial(result: Result, spoiling: Spoiling) -> _Trial:
     size, brightness, tint = max(spoiling[0] / 100, 0.001), spoiling[1] / 100, spoiling[2] / 100
-    shape, first = result.original.preview.shape, result.small.mask
-    method = result.method.for_copy(shape, altered_shape(shape, size), first)
+    preview, first = result.original.preview, result.small.mask
+    alter, shape = (
+        partial(segcore.alter, brightness=brightness, tint=tint),
+        altered_shape(preview.shape, size),
+    )
 
     def judged(photo: Photo, mask: np.ndarray) -> _Trial:
         overlap = segcore.score_mask(resample(mask, first.shape), first).iou
         return _Trial(jpeg(photo.sampled(PREVIEW_SIDE)), SmallMask.sampled(photo, mask), overlap)
 
-    if copy := copies.get(spoiling[0]):
-        photo = segcore.alter(copy, brightness=brightness, tint=tint)
-        queue = queues.color_work(len(photo.table), repeats_of(method)) if result.fitted else queues.skin_work
-        try:
-            with queue.turn():
-                return judged(photo, method.mask(photo))
-        except InputError:  # too few colors are left, or only black
-            return judged(photo, np.zeros(photo.shape, bool))
-    alter = partial(segcore.alter, resolution=size, brightness=brightness, tint=tint)  # an older pin's
-    with masked(result.original, method, "Spoiling the photo", 3 + round(8 * size**2), alter) as both:
-        return judged(*both)
+    if max(shape) > max(first.shape):  # of an older pin
+        method = result.method.for_copy(preview.shape, shape, first)
+        with masked(
+            result.original,
+            method,
+            "Spoiling the photo",
+            3 + round(8 * size**2),
+            partial(alter, resolution=size),
+        ) as both:
+            return judged(*both)
+    photo = alter(preview.photo, resolution=max(shape) / max(first.shape))
+    method = result.method.for_copy(preview.shape, photo.shape, first)
+    queue = queues.color_work(len(photo.table), repeats_of(method)) if result.fitted else queues.skin_work
+    with queue.turn(), suppress(InputError):  # too few colors may be left, or only black
+        return judged(photo, method.mask(photo))
+    return judged(photo, np.zeros(photo.shape, bool))
 
 
 def _overlaps(result: Result) -> dict[Spoiling, float]:
-    copies, found = (
-        _shrunk(result),
-        dict.fromkeys((each for series in _series(result) for each in series), 0.0),
-    )
+    found = {each: 0.0 for series in _series(result) for each in series}
     with status.working("Running the method on spoiled copies") as progress:
         for done, each in enumerate(found):
             progress(done / len(found))
-            found[each] = _trial(result, each, copies).overlap
+            found[each] = _trial(result, each).overlap
     return found
 
 
@@ -126,7 +121,7 @@ def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
                 aria_label=about,
             )
         charts.append(drawn)
-    trial = cache.remember(("trial", result.key, chosen), lambda: _trial(result, chosen, _shrunk(result)))
+    trial = cache.remember(("trial", result.key, chosen), partial(_trial, result, chosen))
     about = f"{_width(result, chosen):,} px wide, brightness {chosen[1]:g}%, tint {chosen[2]:g}%"
     picture = pictures.jpeg(resample(pictures.decoded(trial.picture), result.small.shape))
     shown = (
