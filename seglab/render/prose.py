@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from seglab.render.markup import element, join, tag
 
+LONG_FORMULA = 50  # symbols; a longer one may not fit a line, and browsers wrap no formula unaided
 _LAYOUT = {"display", "displaystyle", "stretchy", "fence", "form", "accent", "width", "mathvariant"}
 _LAYOUT |= {"columnalign", "linethickness"}
 _BLOCKS = re.compile(
@@ -52,7 +53,9 @@ def math(latex: str, *, block: bool = False) -> Markup:
     except Exception:  # the converter has an exception for each mistake, and no base class
         return Markup()
     typed = re.sub(r"\\(begin|end)\{\w+\*?\}(\{[lcr|]+\})?|\\[a-zA-Z]+", "", latex)
-    return made if shown.strip() and _letters(typed) <= _letters(shown) else Markup()
+    if not shown.strip() or _letters(typed) - _letters(shown):
+        return Markup()
+    return tag("span", made, kind="long") if len(shown) > LONG_FORMULA else made
 
 
 def _letters(text: str) -> Counter[str]:

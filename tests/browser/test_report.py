@@ -16,6 +16,9 @@ def test_a_student_sees_how_an_answer_prints_and_what_is_missing(visit):
     assert (
         "4000*3000*5" in tab.page.inner_text(".printed") and tab.page.locator(".printed math").count() == 30
     )
+    tab.fill("Which method", "$$" + "x + " * 90 + "x$$")
+    assert tab.page.locator(".printed").last.evaluate("shown => shown.scrollWidth <= shown.clientWidth")
+    tab.fill("Which method", "")
     assert "your name; an answer to questions 2, 3, 4 and 5" in tab.page.inner_text(".lacking")
     tab.page.clock.set_fixed_time(datetime(2031, 5, 1, 20, tzinfo=UTC))
     assert b"2031-05-02" in tab.download("Report")[1] and "questions 2, 3, 4 and 5" in warnings[0]
