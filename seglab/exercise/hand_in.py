@@ -102,7 +102,7 @@ def _answers(exercise: Exercise, session: AnySession) -> list[DeltaGenerator]:
     """Gives the place for each section's figures."""
     texts, places = session.page.texts, []
     for number, (key, question) in enumerate(exercise.asked(session.page).items(), 1):
-        st.html(tag("h3", f"{number}. ", prose.inline(question.title)))
+        layout.panel(f"heading-{number}", tag("h3", f"{number}. ", prose.inline(question.title)))
         places.append(st.container(key=f"figures-{number}"))
         label = question.text or f"Your answer to question {number}"
         box = _box(label, session.act("write", name=key), texts.get(key, ""), hide_label=True)

@@ -121,7 +121,7 @@ def shown_mask(session: KMeansSession) -> list[Figure]:
     return [Figure("skin_mask", title, masks.mask_pictures(result), 2, note=" ".join(_options(session)))]
 
 
-def lower_resolution(session: KMeansSession) -> list[Figure]:
+def spoiled(session: KMeansSession) -> list[Figure]:
     return what_if.figure(session.with_settings(method=SkinClusters.id))
 
 
@@ -140,7 +140,7 @@ EXERCISE = Exercise(
         ),
         Question(
             "easy", "What makes a photo easy", "How do resolution, distance, background and lighting matter?"
-        ): (experiments.ease_figure, lower_resolution),
+        ): (experiments.ease_figure, spoiled),
         Question("cost", "Computational cost", "What does the method cost in time and memory?"): (
             experiments.cost_figure,
         ),
