@@ -45,7 +45,8 @@ def hand_in(exercise: Exercise, session: AnySession) -> None:
             failures.html(markup.notice(f"Some figures are missing. {' '.join(reasons)}", "warning"))
         if not session.page.texts.get(writing.CODE, "").strip():
             with listing, layout.explained():
-                st.code(script.listing(session), height=260)
+                code = markup.element("pre", script.listing(session), class_="listing", tabindex=0)
+                layout.panel("listing", code)
 
 
 def _top(exercise: Exercise, session: AnySession) -> list[str]:

@@ -42,7 +42,7 @@ def test_a_reload_back_and_forward_and_a_restart_lose_nothing(visit, server):
     tab.hurried = True
     tab.page.locator(".status", has_text="No connection").wait_for()
     server.start()
-    assert tab.settle().press("Of photo 2").download("Photo") == OTHER
+    assert tab.settle().download("Second photo") == OTHER
 
 
 def works(tab):
