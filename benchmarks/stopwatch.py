@@ -7,7 +7,8 @@ from benchmarks.driver import Visit
 MASK = ".viewer canvas"
 
 # Resolves in the frame after `count` pictures that were not there before have loaded. The clock starts when
-# a slider moves, the mouse is released, or an upload's request ends. A canvas gets new `inputs` when painted.
+# a slider moves, the mouse is released, or an upload's last request ends.
+# A canvas gets new `inputs` when painted.
 _WATCH = """([selector, count]) => {
     const source = (e) =>
         e.inputs ?? e.getAttribute("src") ?? e.getAttribute("href") ?? e.getAttribute("xlink:href");
@@ -19,7 +20,7 @@ _WATCH = """([selector, count]) => {
     addEventListener("input", slid, { capture: true, once: true });
     new PerformanceObserver((list) => {
         for (const entry of list.getEntries())
-            if (entry.name.match(/upload_file|\\/files\\//)) start ??= entry.responseEnd;
+            if (entry.name.match(/upload_file|\\/files\\//)) start = entry.responseEnd;
     }).observe({ type: "resource" });
     window.painted = new Promise((done, fail) => {
         setTimeout(() => fail(new Error("nothing was painted")), 60000);

@@ -35,13 +35,18 @@ def panels_png(panels: Mapping[str, Image.Image], footer: str) -> bytes:
     return png(sheet)
 
 
-def rg_plane_png(value_of: Callable[[np.ndarray], np.ndarray], caption: str) -> bytes:
-    """The rg triangle in its true colors: outlined and bright where (n, 3) colors have a value over 0."""
-    g, r = (np.indices((PLANE_SIDE, PLANE_SIDE)) + 0.5) / PLANE_SIDE
+def rg_plane(side: int) -> tuple[np.ndarray, np.ndarray]:
+    """The brightest color (side, side, 3) of each r across and g upward, and where there is one."""
+    g, r = (np.indices((side, side)) + 0.5) / side
     shares = np.stack([r, g, 1 - r - g], axis=-1)[::-1]
     colors = np.rint(255 * shares.clip(0) / shares.max(axis=-1, keepdims=True)).astype(np.uint8)
-    values = value_of(colors.reshape(-1, 3)).reshape(r.shape)
-    is_color = shares[..., 2] > -1 / PLANE_SIDE
+    return colors, shares[..., 2] > -0.5 / side
+
+
+def rg_plane_png(value_of: Callable[[np.ndarray], np.ndarray], caption: str) -> bytes:
+    """The rg triangle in its true colors: outlined and bright where (n, 3) colors have a value over 0."""
+    colors, is_color = rg_plane(PLANE_SIDE)
+    values = value_of(colors.reshape(-1, 3)).reshape(is_color.shape)
     is_lit = (values > 0) & is_color
     light = np.where(is_lit, 0.65 + 0.35 * values / max(values.max(), 1), 0.45)
     plane = np.where(is_color[..., None], colors * light[..., None], 255).astype(np.uint8)

@@ -7,7 +7,7 @@ from seglab.chromaticity import how_it_works, triangle
 from seglab.chromaticity.results import Textbook, textbook
 from seglab.exercise import what_if
 from seglab.exercise.outline import Exercise
-from seglab.render import markup, masks, pictures, plots
+from seglab.render import markup, masks, pictures
 from seglab.render.figures import Figure, Picture
 from seglab.state.results import Result
 from seglab.state.session import ChromaticitySession
@@ -25,7 +25,7 @@ def _patches(result: Textbook | Result[CutOut], label: str) -> Picture:
 
 def colors(session: ChromaticitySession) -> list[Figure]:
     (parametric, other), (height, width) = textbook(session), session.original.preview.shape
-    plot = plots.rg_histogram(other.model.fitted.counts, triangle.contour(parametric))
+    plot = triangle.triangle(other.model.fitted.counts, triangle.contour(parametric)).png()
     shown = (
         _patches(parametric, f"The patches, on {width:,} × {height:,} pixels"),
         Picture(plot, "Their histogram, and the Gaussian's threshold"),
@@ -81,7 +81,7 @@ def histograms(session: ChromaticitySession) -> list[Figure]:
     most = max(each.max() for each in counts.values())
     shown = tuple(
         Picture(
-            plots.rg_histogram(counts[label], triangle.contour(parametric), most),
+            triangle.triangle(counts[label], triangle.contour(parametric), most).png(),
             f"{label} · bins filled: {(counts[label] > 0).sum():,}",
         )
         for label, (parametric, _) in stages.items()

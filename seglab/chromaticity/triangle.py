@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 import segcore
 from segcore import ColorTable, Gaussian, Histogram
+from segcore.inline import rg_plane
 from segcore.work.methods import Parametric
 from seglab.render import pictures, sketch
 from seglab.render.markup import element
@@ -19,10 +20,8 @@ BARS = 40
 
 @cache
 def _backdrop() -> bytes:
-    g, r = (np.indices((200, 200)) + 0.5) / 200
-    shares = np.stack([r, g, 1 - r - g], axis=-1)[::-1]
-    rgb = 255 * shares.clip(0) / shares.max(axis=-1, keepdims=True)
-    return pictures.png(np.dstack([rgb, 255 * (shares[..., 2] >= -1e-9)]).astype(np.uint8))
+    colors, is_color = rg_plane(200)
+    return pictures.png(np.dstack([colors, is_color * np.uint8(255)]))
 
 
 def contour(result: Result[Parametric]) -> np.ndarray:

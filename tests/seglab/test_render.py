@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from seglab.render import figures, lettering, markup, plots
+from seglab.chromaticity.triangle import triangle
+from seglab.render import figures, lettering, markup
 from tests.plain import decoded
 
 
@@ -41,6 +42,6 @@ def test_any_text_fits_its_room():
 def test_the_lowest_bin_is_darker_than_the_triangle_around_it():
     counts = np.zeros((32, 32), int)
     counts[[10, 20], [10, 5]] = 1, 1000
-    plot = decoded(plots.rg_histogram(counts, np.zeros((2, 2))), "L")
-    row, column = round(20 + 600 * 21 / 31), round(90 + 600 * 10 / 31)
+    drawn = triangle(counts, np.zeros((2, 2)))
+    plot, (column, row) = decoded(drawn.png(), "L"), (2 * drawn.at((10.3 / 31, 10.3 / 31))).astype(int)
     assert plot[row, column] < plot[row, column + 20] - 60
