@@ -22,7 +22,7 @@ BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of
 FINENESS = np.float32(64)  # a squared distance times this fits an int32, with four bits to spare
 COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms add up to at most 1
 HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
-REMEMBERED = 1 << 13  # states in a thread's memo
+REMEMBERED = 1 << 13  # states that each thread may note down
 LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range(1 << MAX_K)], np.uint8)
 
 # For what only kernels call. It needs no way in from Python, which saves time at the first start.
@@ -38,12 +38,17 @@ class Boxes(NamedTuple):
 
 
 class Memo(NamedTuple):
-    """States that earlier runs passed through. Sums are integers, so equal states have equal futures."""
+    """States that earlier runs passed through. Sums are integers, so equal states have equal futures.
 
-    slots: np.ndarray  # by hash, the row of the latest such state; the extra last entry counts the rows
+    Threads share the first three arrays. A row is written once, and is read only where a thread's own copy
+    of `steps_left` says that it is complete.
+    """
+
+    slots: np.ndarray  # by hash, the row of the latest such state; a wrong one only costs time
     states: np.ndarray  # int64 (rows, k, 4): each cluster's sums
     endings: np.ndarray  # int64 (rows, k, 4): the sums that they ended with
-    steps_left: np.ndarray  # int64 (rows,); 0 while the ending is unknown or unusable
+    steps_left: np.ndarray  # int32 (rows,); 0 while the ending is unknown or unusable
+    free: np.ndarray  # the first and the end of the rows that this thread may still write
 
 
 def empty_boxes(tiles: int) -> Boxes:
@@ -55,9 +60,11 @@ def empty_boxes(tiles: int) -> Boxes:
     )
 
 
-def new_memo(k: int) -> Memo:
-    states, endings = np.empty((2, REMEMBERED, k, 4), np.int64)
-    return Memo(np.zeros(4 * REMEMBERED + 1, np.int32), states, endings, np.zeros(REMEMBERED, np.int64))
+def new_memo(k: int, rows: int) -> Memo:
+    states, endings = np.empty((2, rows, k, 4), np.int64)
+    return Memo(
+        np.zeros(4 * rows, np.int32), states, endings, np.zeros(rows, np.int32), np.zeros(2, np.int64)
+    )
 
 
 def converge(boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, steps: np.ndarray) -> None:
@@ -68,7 +75,7 @@ def converge(boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, 
 def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> bool:
     """Assign once, then move `centroids` (k, 3) and replace `sums` (k, 4). Tells if the sums changed."""
     before = sums.copy()
-    _iterate(boxes, new_memo(len(sums)), centroids[None], sums[None], np.zeros(1, np.int64), 1)
+    _iterate(boxes, new_memo(len(sums), 1), centroids[None], sums[None], np.zeros(1, np.int64), 1)
     return not np.array_equal(before, sums)
 
 
@@ -76,7 +83,7 @@ def step(boxes: Boxes, centroids: np.ndarray, sums: np.ndarray) -> bool:
 def _iterate(
     boxes: Boxes, memo: Memo, centroids: np.ndarray, sums: np.ndarray, steps: np.ndarray, most: int
 ) -> None:
-    """Stop when the sums stay the same, or after `most` steps, which leaves false endings in the memo.
+    """Stop when the sums stay the same, or after `most` steps.
 
     Equal sums in two steps mean equal labels: the error depends only on the sums, and a tie can only move
     a color to an earlier centroid.
@@ -84,7 +91,7 @@ def _iterate(
     k = centroids.shape[1]
     new, planes = np.empty((k, 4), np.int64), np.empty((k, k, 4), np.float32)
     for run in range(len(centroids)):
-        first_row, left = memo.slots[-1], 0
+        first_row, left = memo.free[0], 0
         while steps[run] != most and not left:
             steps[run] += 1
             contested = _assign_boxes(boxes.bounds, boxes.totals, centroids[run], new)
@@ -92,20 +99,18 @@ def _iterate(
             doubtful = _split(boxes.levels, boxes.weights, boxes.totals, contested, planes, new)
             order_mattered = _settle(boxes.levels, boxes.weights, doubtful, centroids[run], new)
             if order_mattered:  # a run with the same clusters in another order would go on differently
-                first_row = memo.slots[-1]
+                first_row = memo.free[0]
             if not _move(new, sums[run], centroids[run]):
                 break
             left = 0 if order_mattered else _recall(memo, new)
             if left:
                 _move(new, sums[run], centroids[run])
         steps[run] += left
-        for row in range(first_row, memo.slots[-1] if memo.slots[-1] < REMEMBERED else 0):
-            memo.steps_left[row] = left + memo.slots[-1] - row
+        for row in range(first_row, memo.free[0] if memo.free[0] < memo.free[1] else 0):
+            memo.steps_left[row] = left + memo.free[0] - row
             for j in range(k):
                 for axis in range(4):
                     memo.endings[row, j, axis] = sums[run, j, axis]
-        if memo.slots[-1] == REMEMBERED:
-            memo.slots[-1] = 0
 
 
 @_inner
@@ -114,7 +119,7 @@ def _recall(memo: Memo, sums: np.ndarray) -> int:
     k, digest = len(sums), 0
     for j in range(k):
         digest += (sums[j, 0] * 1_000_003 + sums[j, 1] * 10_007 + sums[j, 2]) * (2 * sums[j, 3] + 1) >> 3
-    slot = digest % (len(memo.slots) - 1)
+    slot = digest % len(memo.slots)
     row = memo.slots[slot]
     twins = matched = 0  # four bits for each cluster's row in the known state
     for j in range(k if memo.steps_left[row] else 0):
@@ -129,9 +134,9 @@ def _recall(memo: Memo, sums: np.ndarray) -> int:
             for axis in range(4):
                 sums[j, axis] = memo.endings[row, twins >> 4 * j & 15, axis]
         return memo.steps_left[row]
-    row = memo.slots[-1]
-    if row < REMEMBERED:
-        memo.slots[slot], memo.slots[-1], memo.steps_left[row] = row, row + 1, 0
+    row = memo.free[0]
+    if row < memo.free[1]:
+        memo.slots[slot], memo.free[0] = row, row + 1
         for j in range(k):
             for axis in range(4):
                 memo.states[row, j, axis] = sums[j, axis]

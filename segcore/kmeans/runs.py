@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from segcore import checks, inline
+from segcore import checks, inline, threads
 from segcore.checks import InputError
 from segcore.colors import ColorTable
 from segcore.io.memory import free_memory
@@ -223,12 +223,18 @@ def _converge(
     runs, k, _ = starts.shape
     boxes, squares = pack_boxes(table)
     centroids, sums, iterations = starts.copy(), np.zeros((runs, k, 4), np.int64), np.zeros(runs, np.int64)
-    own = threading.local()
+    count, rows = threads.thread_count(), lloyd.REMEMBERED
+    memo, lock = lloyd.new_memo(k, count * rows), threading.Lock()
+    spans = [np.array([thread, thread + 1], np.int64) * rows for thread in range(count)]
 
     def converge(some: slice) -> None:
-        if not hasattr(own, "memo"):
-            own.memo = lloyd.new_memo(k)
-        lloyd.converge(boxes, own.memo, centroids[some], sums[some], iterations[some])
+        with lock:
+            own = memo._replace(steps_left=memo.steps_left.copy(), free=spans.pop())
+        first = own.free[0]
+        lloyd.converge(boxes, own, centroids[some], sums[some], iterations[some])
+        with lock:
+            memo.steps_left[first : own.free[0]] = own.steps_left[first : own.free[0]]
+            spans.append(own.free)
 
     in_threads(converge, slices(runs, int(np.clip(COLORS_PER_TASK // len(table), 1, 10))), progress)
     return centroids, sums, iterations, squares

@@ -18,7 +18,7 @@ def reds(*levels):
 def converge(table, starts):
     centroids = np.array([starts], float)
     sums, steps = np.zeros((1, len(starts), 4), np.int64), np.zeros(1, np.int64)
-    lloyd.converge(pack_boxes(table)[0], lloyd.new_memo(len(starts)), centroids, sums, steps)
+    lloyd.converge(pack_boxes(table)[0], lloyd.new_memo(len(starts), 1), centroids, sums, steps)
     return centroids[0], sums[0, :, 3].tolist(), steps[0]
 
 
