@@ -54,7 +54,7 @@ def editor(exercise: Exercise, session: AnySession) -> None:
         text = controls.notes(
             f"Question {number}", edit(name="text"), question.text, LONGEST, hide_label=True
         )
-        cards.append(tag("div", top, text, kind="card asking"))
+        cards.append(tag("div", top, text, kind="card question-card"))
     # A button of the kind "download" sends a new id with its action.
     additions = [controls.button("Add a question", act("add_question"), kind="download", icon="add")]
     additions += [

@@ -60,7 +60,7 @@ def row(*controls: object, style: str = "") -> Markup:
 
 def question(asked: str, to_try: str, *beside: object) -> Markup:
     """What a view answers, and how to see it."""
-    return row(tag("p", tag("b", asked), " ", to_try, kind="asked"), *beside, style="asking")
+    return row(tag("p", tag("b", asked), " ", to_try, kind="to-try"), *beside, style="asking")
 
 
 def caption(text: object) -> Markup:
