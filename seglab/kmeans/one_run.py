@@ -76,7 +76,8 @@ def _run(session: KMeansSession, number: int, own: tuple[float, ...] = ()) -> _R
 def _nearest(small: Photo, point: np.ndarray, space: str) -> np.ndarray:
     """A pixel of the preview that has this color, or the most like it."""
     squares = ((into_space(small.table.colors, space) - point) ** 2).sum(axis=1)
-    places = np.argwhere(small.paint(squares == squares.min()))
+    apart = small.hide(small.paint(squares), np.inf)
+    places = np.argwhere(apart == apart.min())
     return places[len(places) // 2]
 
 

@@ -70,7 +70,7 @@ def test_a_bad_file_keeps_the_work_and_its_name_stays_text(visit):
 def test_odd_photos_get_reasons(visit):
     page = visit(KMEANS).upload(("three.png", encoded(np.array([[0, 90, 200]], np.uint8))))
     assert "only 3 distinct colors, too few for k = 5" in page.text
-    assert "No cluster sets skin apart" in page.press("k = 2").text
+    assert "the app sees no skin here" in page.press("k = 2").text
     page.press("Chromaticity").choose("Photo", "three.png")
     assert "all black" in page.drag((0.05, 0.3), (0.25, 0.7)).text
     assert "no color to go by" in page.drag((0.4, 0.3), (0.9, 0.7)).text

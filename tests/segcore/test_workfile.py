@@ -132,10 +132,10 @@ def test_version_4_opens_whole_from_a_path_and_after_a_mac_has_packed_it_again()
     assert save_work(again) == save_work(work)
 
 
-def test_version_5_has_questions_and_pinned_views_and_version_4_has_none():
+def test_version_5_has_questions_and_pinned_views_and_version_4_is_given_them():
     new, old = (open_work(FIXTURES / f"work_v{version}.seglab").pages["kmeans"] for version in (5, 4))
     assert [question.title for question in new.questions] == ["Maps", "Mine"] and old.questions is None
-    assert (new.pins[0].view, old.pins[0].view) == ({"run": (3,)}, {})
+    assert (new.pins[0].view, old.pins[0].view) == ({"run": (3,)}, {"trial": (25, 100, 0)})
 
 
 def test_what_if_settings_that_an_earlier_report_showed_become_a_pin():

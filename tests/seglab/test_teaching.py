@@ -56,6 +56,14 @@ def test_the_agreement_that_is_told_is_that_of_each_alignment():
     assert [note.split("agree on ")[1] for note in notes] == [f"{n}% of the pixels." for n in (0, 18, 13)]
 
 
+def test_a_run_is_shown_even_if_the_preview_missed_every_visible_pixel():
+    pixels = np.zeros((1300, 1300, 4), np.uint8)
+    pixels[0, :3] = (9, 9, 9, 255), (99, 9, 9, 255), (9, 199, 9, 255)
+    user = User("kmeans").upload("a.png", encoded(pixels)).set(ks=[2], runs=2)
+    assert not user.session.original.preview.photo.visible.any()
+    assert len(EXERCISES["kmeans"].pins["run"][0](user.session)[0].pictures) == 3
+
+
 def test_a_click_after_k_starts_begins_anew():
     user = User("kmeans")
     for x in (10.5, 20.5, 30.5):
