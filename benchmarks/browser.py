@@ -46,6 +46,30 @@ _COUNT_FRAMES = """(canvas) => {
 }"""
 
 
+_COUNT_MOVES = """() => {
+    let [frames, isNew, began] = [0, false, performance.now()];
+    addEventListener("pointermove", () => (isNew = true));
+    const look = () => {
+        [frames, isNew] = [frames + isNew, false];
+        requestAnimationFrame(look);
+    };
+    look();
+    window.frameRate = () => (1000 * frames) / (performance.now() - began);
+}"""
+_FOLLOWING = {  # each view of How it works, what the pointer crosses there, and whether it drags
+    CHROMATICITY: (
+        ("Why rg?", ".lamp", True),
+        ("A bell or a histogram?", ".drawing", False),
+        ("A bell or a histogram?", "[data-bins] rect", False),
+    ),
+    KMEANS: (
+        ("One run", "[data-book]", True),
+        ("One run", "[data-cube]", True),
+        ("From runs to maps", "[data-book]", True),
+    ),
+}
+
+
 def slide(visit: Visit, label: str, step: int) -> None:
     """Drag a slider's handle to the left and to the right in turn."""
     x, y = visit.slider(label).evaluate(_HANDLE)
@@ -178,6 +202,21 @@ def _dragged(visit: Visit, label: str) -> str:
     return rate
 
 
+def _swept(visit: Visit, selector: str, is_pressed: bool) -> str:
+    """Counts the frames in which the page has followed a move across this element."""
+    mouse, ends = visit.page.mouse, [visit.spot((along, 0.6), selector) for along in (0.05, 0.95)]
+    mouse.move(*ends[0])
+    if is_pressed:
+        mouse.down()
+    visit.page.evaluate(_COUNT_MOVES)
+    for end in ends[::-1] * 4:
+        mouse.move(*end, steps=15)
+    rate = visit.page.evaluate("frameRate()")
+    mouse.up()
+    visit.settle(500)
+    return f"{rate:.0f}"
+
+
 def _live(visit: Visit) -> str:
     visit.press("Live").page.get_by_text("The video stays on this device.").wait_for()
     canvas = visit.page.locator("dialog canvas")
@@ -198,6 +237,9 @@ def _frame_rates(browser: Browser, photo: bytes) -> Iterator[list[object]]:
             link.delay = 0.3
             yield [f"{name}: threshold dragged, 12 MP, 300 ms delay", _dragged(visit, label)]
             yield [f"{name}: live mask, 720p camera at 30 frames a second", _live(visit)]
+            visit.press("Close").press("How it works")
+            for view, selector, is_pressed in _FOLLOWING[path]:
+                yield [f"{view} {selector}, 300 ms delay", _swept(visit.press(view), selector, is_pressed)]
             visit.page.context.close()
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import streamlit as st
 
@@ -30,30 +29,34 @@ def experiments(session: KMeansSession) -> None:
     layout.views(session, "experiment", views)
 
 
-def masks_figure(session: KMeansSession) -> list[Figure]:
-    shown, problems, ks = [], [], session.settings.required_ks
+def _mask_rows(session: KMeansSession) -> tuple[list[list[Picture]], Figure]:
+    """For each photo, it and its mask at each k. The figure holds all but those."""
+    rows, problems, ks = list[list[Picture]](), [], session.settings.required_ks
     for number, original in enumerate(session.originals, 1):
         try:
-            shown.append(Picture(original.preview.picture, f"Photo {number}"))
+            rows.append([Picture(original.preview.picture, f"Photo {number}")])
             for k in ks:
                 result = session.with_settings(k=k).result(SkinClusters, original)
                 label = f"k = {k} · {masks.skin_clusters(result)} · {markup.percent(result.small.share)}"
-                shown.append(Picture(pictures.mask(result.small.mask), label))
+                rows[-1].append(Picture(pictures.mask(result.small.mask), label))
         except segcore.InputError as error:
             problems.append(str(error))
     title = f"{session.photo_names}: k-means skin masks at a probability over {session.settings.threshold:g}"
-    return [Figure("skin_masks", title, tuple(shown), min(len(ks) + 1, 4), note=" ".join(problems))]
+    return rows, Figure("skin_masks", title, (), min(len(ks) + 1, 4), note=" ".join(problems))
+
+
+def masks_figure(session: KMeansSession) -> list[Figure]:
+    rows, figure = _mask_rows(session)
+    return [replace(figure, pictures=tuple(picture for row in rows for picture in row))]
 
 
 def compare(session: KMeansSession) -> None:
-    (figure,) = masks_figure(session)
+    rows, figure = _mask_rows(session)
     pin = controls.pin(session.name, "compare")
     layout.panel("compare", controls.row(markup.tag("b", figure.title), pin, style="apart"))
-    starts = [i for i, picture in enumerate(figure.pictures) if picture.label.startswith("Photo")]
-    rows = [figure.pictures[start:end] for start, end in pairwise([*starts, len(figure.pictures)])]
     columns = 2 if session.is_narrow else figure.columns
-    bodies = [figures.body(Figure("", "", row, columns)) for row in rows]  # so that no row mixes the photos
-    st.container(key="several").html(markup.join([*bodies, figures.body(replace(figure, pictures=()))]))
+    bodies = [figures.body(Figure("", "", tuple(row), columns)) for row in rows]
+    st.container(key="several").html(markup.join([*bodies, figures.body(figure)]))
     st.html(figures.body(*ease_figure(session)))
 
 

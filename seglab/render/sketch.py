@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw
 from seglab.render import pictures, plots
 from seglab.render.markup import element
 
-INK, FAINT, BLUE, PINK = "currentColor", "#88888866", "#1a7fe0", "#d6249f"
-PRINTED = 2  # a PNG's pixels for each unit
+INK, BLUE, PINK = "currentColor", "#1a7fe0", "#d6249f"
+PRINTED = 1.5  # a PNG's pixels for each unit
 _ANCHORS = {"l": "start", "m": "middle", "r": "end"}
 
 
@@ -110,7 +110,7 @@ class Sketch:
         return element("svg", *self._svg, *more, class_="sketch", viewBox=box, role="group", aria_label=alt)
 
     def png(self) -> bytes:
-        canvas = plots.Canvas(PRINTED * self.size[0], PRINTED * self.size[1])
+        canvas = plots.Canvas(*(round(PRINTED * side) for side in self.size))
         for part in self._png:
             part(canvas, ImageDraw.Draw(canvas.image, "RGBA"))
         return canvas.png()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from seglab.chromaticity.triangle import triangle
-from seglab.render import figures, lettering, markup
+from seglab.render import figures, lettering, markup, sketch
 from tests.plain import decoded
 
 
@@ -43,5 +43,8 @@ def test_the_lowest_bin_is_darker_than_the_triangle_around_it():
     counts = np.zeros((32, 32), int)
     counts[[10, 20], [10, 5]] = 1, 1000
     drawn = triangle(counts, np.zeros((2, 2)))
-    plot, (column, row) = decoded(drawn.png(), "L"), (2 * drawn.at((10.3 / 31, 10.3 / 31))).astype(int)
+    plot, (column, row) = (
+        decoded(drawn.png(), "L"),
+        (sketch.PRINTED * drawn.at((10.3 / 31, 10.3 / 31))).astype(int),
+    )
     assert plot[row, column] < plot[row, column + 20] - 60

@@ -20,7 +20,7 @@ export const held = () => [...newest(LISTED).keys()];
  * @param {{ parcels?: Record<string, string[]>, pieces?: Record<string, string> }} data
  */
 export function unpack(component, { parcels = {}, pieces = {} }) {
-  const kept = newest(KEPT);
+  const kept = newest(Object.keys(parcels).length ? KEPT : 0);
   const used = new Map(
     Object.values(parcels)
       .flat()
