@@ -15,8 +15,9 @@ def relit(rgb: np.ndarray, gains: np.ndarray) -> np.ndarray:
 
 
 def without_brightness(rgb: np.ndarray) -> np.ndarray:
-    """Each color at its brightest, so that two pixels look alike exactly if their r and g are."""
-    return (rgb * (np.float32(255) / np.maximum(rgb.max(axis=-1, keepdims=True), 1)) + 0.5).astype(np.uint8)
+    """Each color as 400 (r, g, b), so that all grays become one."""
+    scale = np.float32(400) / np.maximum(rgb.sum(axis=-1, keepdims=True, dtype=np.float32), 1)
+    return np.minimum(rgb * scale + 0.5, 255).astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

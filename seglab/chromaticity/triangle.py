@@ -40,7 +40,7 @@ def triangle(counts: np.ndarray, outline: np.ndarray, most: int = 0) -> Sketch:
     reach = half * np.sqrt(counts[counts > 0, None] / most)
     drawn.boxes(middles - half, middles + half, "#00000066")
     drawn.boxes(middles - reach, middles + reach, "#000000")
-    for points in (outline.clip(-0.03, 1.03), [(0.39, 0.95), (0.45, 0.95)]):
+    for points in (outline.clip(0, 1), [(0.39, 0.95), (0.45, 0.95)]):
         drawn.line(points, "#ffffff", 4)
         drawn.line(points, sketch.BLUE, 2)
     drawn.text((0.48, 0.95), "The Gaussian's threshold", "l")

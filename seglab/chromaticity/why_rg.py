@@ -19,10 +19,10 @@ from seglab.ui import book, controls, layout
 SIDE, LAST = 480, 100
 LIGHTS = {"Shadow": (0.35, 0.35, 0.35), "Blue light": (0.4, 0.7, 1.0)}  # the gains of R, G and B
 REACHES = (22, 19, 16)  # of the light's ever stronger bands, from its middle, in percent of the width
-TITLES = "Gaussian in RGB", "Gaussian in rg: brightness removed"
+TITLES = "The Gaussian in RGB", "The Gaussian in rg"
 BARS = {"R": "#e5484d", "G": "#30a46c", "B": "#3e7bfa", "r": "#e5484d", "g": "#30a46c"}
 QUESTIONS = (
-    ("Why rg, and not RGB?", "Drag the shadow across the object, and see which side keeps it."),
+    ("Why rg, and not RGB?", "On the right, brightness is removed. Drag the shadow across the object."),
     ("Where does rg fail?", "Drag the blue light across the object: it changes r and g too."),
 )
 
@@ -44,7 +44,10 @@ class _Scene:
         colors = photos.reshape(-1, 3)
         masks = np.array([in_rgb.selects(colors), gaussian.selects(colors)]).reshape(2, *photos.shape[:3])
         under = segcore.rasterize([each.resized(preview.shape, small.shape) for each in patches], small.shape)
-        best = (in_rgb.squared_sigmas(small.rgb) + 1e6 * ~(under & masks[1, 0])).argmin()
+        typical = np.argsort(in_rgb.squared_sigmas(small.rgb) + 1e6 * ~(under & masks[1, 0]), axis=None)[:50]
+        # Whole levels make r and g waver by a few thousandths, which would flip some pixels' last digit.
+        shown = segcore.rg(photos.reshape(len(photos), -1, 3)[:, typical]).round(2)
+        best = typical[(shown == shown[0]).all(axis=(0, 2)).argmax()]
         return cls(photos, masks & small.visible, divmod(int(best), small.shape[1]))
 
     @property
@@ -64,7 +67,7 @@ class _Scene:
         shares = (
             np.choose(self.bands(place), hits).sum() / max(1, hits[0].sum()) for place in range(LAST + 1)
         )
-        return [f"keeps {share:.0%}" for share in shares]
+        return [f"keeps {share:.0%} of its mask" for share in shares]
 
     def seen(self, side: int) -> np.ndarray:
         return shading.without_brightness(self.photos) if side else self.photos

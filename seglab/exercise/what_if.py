@@ -24,10 +24,8 @@ from seglab.ui.methods import looked_at, method_choice
 Spoiling = tuple[float, float, float]  # resolution, brightness and tint, in percent
 AXES = "Width in pixels", "Brightness", "Warm light on the right half"
 QUESTION = "What makes a photo easy?", "Click a point to see what that does to the mask."
-NOTE = (
-    "The method is run again on each spoiled copy, and IoU compares its mask with the first one. "
-    "Brightness and tint change at the first chart's largest width."
-)
+NOTE = "Each point is the method run again on a spoiled copy. An overlap (IoU) of 1 means the same mask."
+CAUSES = "fewer pixels", "less light", "uneven color of light"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +101,9 @@ def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
     for axis, (title, points) in enumerate(zip(AXES, series, strict=True)):
         drawn = Sketch((400, 190), (-0.3, len(points) - 0.7), (0, 1), (42, 32, 10, 46))
         labels = [f"{each[axis]}%" if axis else f"{_width(result, each):,}" for each in points]
-        drawn.axes(dict(enumerate(labels)), {0: "0", 0.5: "0.5", 1: "1"}, title, "IoU with the first mask")
+        drawn.axes(
+            dict(enumerate(labels)), {0: "0", 0.5: "0.5", 1: "1"}, title, "Overlap with the first mask"
+        )
         drawn.line([(place, overlaps[each]) for place, each in enumerate(points)], sketch.BLUE, 3)
         for place, each in enumerate(points):
             at, about = (place, overlaps[each]), f"{title} {labels[place]}: IoU {overlaps[each]:.2f}"
@@ -128,15 +128,17 @@ def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
         Picture(picture, about),
         Picture(
             pictures.overlay(picture, resample(trial.mask.mask, result.small.shape)),
-            f"Its mask · IoU {trial.overlap:.2f}",
+            f"Its mask · overlap {trial.overlap:.2f}",
         ),
         Picture(pictures.overlay(result.original.preview.picture, result.small.mask), "The first mask"),
     )
+    lows = [min(overlaps[each] for each in points) for points in series]
+    answer = f"This mask suffers most from {CAUSES[np.argmin(lows)]}, down to an overlap of {min(lows):.2f}."
     beyond = (
         "" if result.fitted else " This method is not part of the exercise: it also uses texture and outline."
     )
     title = f"{session.original.label}: {result.title}, as resolution, brightness and light get worse"
-    return charts, Figure("what_if", title, shown, 3, note=NOTE + beyond)
+    return charts, Figure("what_if", title, shown, 3, note=f"{answer} {NOTE}{beyond}")
 
 
 def figure(session: AnySession) -> list[Figure]:

@@ -17,6 +17,7 @@ from seglab.render.sketch import Sketch
 from seglab.runtime import cache, queues, status
 from seglab.state import results
 from seglab.state.session import KMeansSession
+from seglab.state.state import step_view
 from seglab.ui import book, controls, layout, scene
 
 SIDE, CLOUD_SIDE = 360, 44
@@ -121,7 +122,7 @@ def _step(run: _Run, frame: int) -> str:
     if frame >= run.last:
         return f"Done: assignment {(run.last + 1) // 2} changed nothing."
     if frame % 2:
-        return f"Assign {frame // 2 + 1}: each pixel joins its nearest centroid, and is shown in that color."
+        return f"Assign {frame // 2 + 1}: each pixel joins its nearest centroid, and takes on its color."
     return f"Move {frame // 2}: each centroid goes to the mean of its pixels."
 
 
@@ -131,8 +132,15 @@ def _errors(runs: list[_Run], last: int, is_wide: bool = False) -> Sketch:
     drawn = Sketch((900, 150) if is_wide else (330, 330), (0, max(last, 1) / 2), (0, top), (58, 32, 14, 46))
     steps = {x: text for x, text in sketch.ticks(0, max(last, 2) / 2, 4).items() if x % 1 == 0}
     drawn.axes(steps, sketch.ticks(0, top, 3), "Steps", "Error: mean squared distance")
-    for color, trace in traces.items():
-        drawn.line(points := np.c_[np.arange(1, len(trace.errors) + 1) / 2, trace.errors], color, 3)
+    curves = {
+        color: np.c_[np.arange(1, len(each.errors) + 1) / 2, each.errors] for color, each in traces.items()
+    }
+    for color, points in curves.items():
+        drawn.line(points, color, 3)
+    for frame in range(last):  # what is still to come is covered
+        corners = [(frame / 2 + last / 400, top / 200)], [(last / 2 * 1.02, top * 1.02)]
+        drawn.boxes(*corners, "none", class_="to-come", data_on=book.on("step", [frame]))
+    for color, points in curves.items():
         for frame, point in enumerate(points, 1):
             drawn.dot(
                 point,
@@ -187,9 +195,10 @@ def one_run(session: KMeansSession) -> None:
         ),
     )
     scene.send(session, {}, films=films)
+    view = step_view(photo, session.settings.shown_k)
     choices = [controls.number("Run", controls.view("run"), _number(session, "run"), 1, most, style="inline")]
     if session.state.numbers(f"starts {photo}"):
-        choices = [controls.button("Use a random start", controls.views({f"starts {photo}": [], "step": 0}))]
+        choices = [controls.button("Use a random start", controls.views({f"starts {photo}": [], view: 0}))]
     choices.append(controls.checkbox("Beside another", controls.view("side by side"), len(runs) > 1))
     if runs[1:]:
         choices.append(
@@ -201,7 +210,7 @@ def one_run(session: KMeansSession) -> None:
         if lacking
         else book.captions("step", steps)
     )
-    slider = book.slider("step", "Step", book.frame(session, "step", last), last, 110)
+    slider = book.slider("step", "Step", book.frame(session, view, last), last, 110, view)
     layout.panel("steps", controls.row(slider, *choices), tag("p", told, kind="told"))
     layout.panel("one-run", panes)
 

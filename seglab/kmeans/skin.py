@@ -22,7 +22,8 @@ SPACES = {"rgb": "RGB", "lab": "Less shading"}
 ALIGNMENTS = {"sort": "Sort by red", "match": "Optimal matching"}
 LOOKS = {"overlay": "Overlay", "mask": "Mask", "photo": "Photo"}
 THRESHOLD_HELP = (
-    "A pixel is skin when its most probable cluster is a skin cluster, with more than this probability."
+    "A pixel is skin when its most probable cluster is a skin cluster, with more than this probability. "
+    "It holds for both photos."
 )
 
 

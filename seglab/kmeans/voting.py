@@ -16,6 +16,7 @@ from seglab.render.markup import element, tag
 from seglab.runtime import cache, queues, status
 from seglab.state import results
 from seglab.state.session import KMeansSession
+from seglab.state.state import step_view
 from seglab.ui import book, controls, layout, scene
 
 SIDE, MOST_PICTURED = 360, 6
@@ -55,11 +56,11 @@ def _outcomes(session: KMeansSession) -> tuple[list[_Outcome], str]:
         title = " · ".join([f"{count:,} of {markup.count(runs.runs, 'run')}", *(ranks if groups[1:] else ())])
         run = int(np.argmax(runs.solution_of_run == first)) + 1
         shown.append(
-            _Outcome(run, picture, colors, title, count / runs.runs, f"error {runs.errors[first]:,.0f}")
+            _Outcome(run, picture, colors, title, count / runs.runs, f"error {runs.errors[first]:,.1f}")
         )
     summary = f"{markup.count(runs.runs, 'run')} gave {markup.count(len(groups), 'result')}."
     if not groups[1:]:
-        summary += " A larger k usually gives more."
+        summary += " A larger k, or more runs, may give more."
     elif best is not groups[0]:
         summary += " The best, with the lowest error, is not the commonest."
     if rest := len(groups) - len(shown):
@@ -70,7 +71,12 @@ def _outcomes(session: KMeansSession) -> tuple[list[_Outcome], str]:
 def why_runs_differ(session: KMeansSession) -> None:
     (shown, summary), tiles = _outcomes(session), []
     for each in shown:
-        views = {"how kmeans": "One run", "run": each.run, "step": 0, f"starts {session.page.photo}": []}
+        views = {
+            "how kmeans": "One run",
+            "run": each.run,
+            step_view(session.page.photo, session.settings.shown_k): 0,
+            f"starts {session.page.photo}": [],
+        }
         parts = (
             tag("div", tag("b", each.title), each.error, kind="heading"),
             element("progress", value=each.share, aria_label="Share of the runs"),
@@ -144,7 +150,11 @@ def from_runs_to_maps(session: KMeansSession) -> None:
             hide_label=True,
         ),
     )
-    why = "" if align else "Each run numbers its clusters by chance, so the maps blur into each other. "
+    why = (
+        ""
+        if align or count == 1
+        else "Each run numbers its clusters by chance, so the maps blur into each other. "
+    )
     layout.panel("counting", top)
 
     def pane(heading: Markup, track: int, alt: str, **more: object) -> Markup:
@@ -158,7 +168,7 @@ def from_runs_to_maps(session: KMeansSession) -> None:
         for i, name in enumerate(names, 1)
     ]
     run = pane(
-        tag("b", book.captions("vote", [f"Run {i + 1} of {count:,} votes" for i in range(count)])),
+        tag("b", book.captions("vote", [f"Run {i + 1} of {count:,}" for i in range(count)])),
         0,
         "This run's clusters",
     )

@@ -51,12 +51,13 @@ class Sketch:
             svg, lambda _, draw: draw.line(_printed(points), _ink(color), round(PRINTED * width), "curve")
         )
 
-    def boxes(self, lows: ArrayLike, highs: ArrayLike, color: str) -> None:
+    def boxes(self, lows: ArrayLike, highs: ArrayLike, color: str, **live: object) -> None:
         corners = np.hstack([self.at(lows), self.at(highs)])[:, [0, 3, 2, 1]]
         path = "".join(f"M{left:g} {top:g}H{right:g}V{low:g}H{left:g}z" for left, top, right, low in corners)
         self._add(
             element("path", d=path, fill=color),
             lambda _, draw: [draw.rectangle(_printed(each), color) for each in corners],
+            **live,
         )
 
     def dot(

@@ -30,6 +30,11 @@ DECIMAL_COMMA = "decimal comma"  # the view that says how this tab's CSV files a
 TODAY = "today"  # the view that gives a download the date of its click, by the browser's clock
 
 
+def step_view(photo: str, k: int) -> str:
+    """The view that holds the step of One run, so that another photo or k opens at its start."""
+    return f"step {k} {photo}"
+
+
 def secret(name: str, value: object) -> str:
     """The id of a work, a tab or a file is all that lets a request in, so it must be too long to guess."""
     if not isinstance(value, str) or not re.fullmatch("[0-9a-f]{32}", value):

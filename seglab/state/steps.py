@@ -54,7 +54,7 @@ def steps_of(model: Model, value: float | None) -> list[SliderStep]:
         ]
     return [
         SliderStep(p, p, f"more than {p:.0%}")
-        for p in sorted({*(n / 100 for n in range(101)), model.threshold})
+        for p in sorted({*(n / 100 for n in range(100)), model.threshold})
     ]
 
 

@@ -17,7 +17,7 @@ def frame(session: AnySession, name: str, last: int, default: int = 0) -> int:
     return int(np.clip([*session.state.numbers(name), default][0], 0, last))
 
 
-def slider(name: str, label: str, at: int, last: int, milliseconds: int = 0) -> Markup:
+def slider(name: str, label: str, at: int, last: int, milliseconds: int = 0, view: str = "") -> Markup:
     """If its frames last some `milliseconds`, it has buttons to play them and to step through them."""
     track = element("input", type="range", min=0, max=last, value=at, aria_label=label, data_book=name)
     buttons = [
@@ -25,7 +25,9 @@ def slider(name: str, label: str, at: int, last: int, milliseconds: int = 0) -> 
         for title, by, style in (("Play", "play", "primary"), ("Back", -1, ""), ("Next", 1, ""))
     ]
     parts = buttons if milliseconds else [tag("span", label)]
-    return controls.control("div", "frame", controls.view(name), *parts, track, data_pace=milliseconds)
+    return controls.control(
+        "div", "frame", controls.view(view or name), *parts, track, data_pace=milliseconds
+    )
 
 
 def on(name: str, frames: Iterable[int]) -> str:

@@ -15,6 +15,7 @@ from segcore.measuring.edits import EDITS
 from segcore.overlay import VEIL
 from segcore.patches import CLASS_ROLES
 from segcore.photo import resample
+from segcore.work.methods import SkinClusters
 from seglab.render import markup, pictures
 from seglab.render.markup import element
 from seglab.runtime import cache
@@ -33,7 +34,6 @@ _CANVAS_OPTIONS = {
     "backgroundImageFit": None,
     "disabled": False,
 }
-_VEIL_URI = pictures.data_uri(pictures.png(VEIL))
 _WHY = {
     "empty": "No pixel passes this threshold. Move the slider back.",
     "full": (
@@ -69,7 +69,7 @@ def send(
         "picture": {"box": [0, 0, *preview.shape[::-1]], "uri": pictures.data_uri(preview.picture)},
         "detail": part and {"box": _box(part), "uri": pictures.data_uri(part.picture)},
     }
-    values["veil"] = {"uri": _VEIL_URI}
+    values["veil"] = VEIL.view("<u4").ravel().tolist()
     values |= {f"film {name}": film for name, film in (films or {}).items()}
     if overlay:
         box = _box(part) if part else [0, 0, *preview.shape[::-1]]
@@ -167,26 +167,29 @@ def _tables(result: Result, part: steps.Detail | None) -> tuple[object, int]:
     thresholds = sorted(step.threshold for step in listed)
     key = result.original.key, (model.fitted, model.skin) if model else result.method, thresholds
 
+    # Where the app suggests no cluster, the page says why.
+    is_explained = isinstance(result.method, SkinClusters) and result.method.skin is None
+
     def whole() -> dict[str, Any]:
         shares = steps.shares(result, thresholds).tolist() if model else [result.small.share]
         empty = (
             "no object"
             if model is None
-            else "no clusters"
+            else ("" if is_explained else "no clusters")
             if isinstance(model.fitted, Solutions) and not model.skin
             else "empty"
         )
         rows = []
         for step in listed:
             share = shares[rank := thresholds.index(step.threshold)]
-            why = empty if not share else "full" if share > 0.97 else ""
+            why = empty if not share else "full" if share > 0.9 else ""
             rows.append([rank + 1, step.value, step.label, f"{markup.percent(share)} selected", why])
         return {"steps": rows, "why": _WHY, "layers": [ranks(None)]}
 
     def ranks(own: steps.Detail | None) -> object:
         return _layer(steps.ranks(result, thresholds, own), (result.original.key, own and _box(own)))
 
-    parcel = cache.remember(("ranks", key), whole)
+    parcel = cache.remember(("ranks", key, is_explained), whole)
     if part:
         in_part = cache.remember(("ranks", key, part.part), partial(ranks, part))
         parcel = parcel | {"layers": [*parcel["layers"], in_part]}

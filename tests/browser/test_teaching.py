@@ -73,6 +73,9 @@ def test_a_click_on_the_best_result_replays_it_and_the_maps_grow(visit):
     tab.page.get_by_role("button", name="16 of 100 runs · best").click()
     expect(tab.page.get_by_role("button", name="Pause")).to_be_visible()
     assert "error 265" in tab.slide("Step", int(tab.slider("Step").get_attribute("max"))).text
+    tab.slide("Step", 0).hurried = True
+    tab.press("Play").drag((0.5, 0.5), on=".pointer").settle().hurried = False
+    assert "Click 4 more pixels" in tab.text and "Pause" not in tab.text
     cut_off(tab.press("From runs to maps"))
     shades = [
         len(np.unique(painted(tab.slide("Runs counted", n), '[data-track="2"]')[..., 1])) for n in (0, 1, 99)

@@ -78,7 +78,7 @@ class TestEveryMethod:
 
     def test_an_unaltered_photo_gives_the_same_mask_again(self, method):
         user = worked_on(method).do("set_view", name="trial", value=[100, 100, 0])
-        assert "IoU 1.00" in what_if.figure(user.session)[0].pictures[4].label
+        assert "overlap 1.00" in what_if.figure(user.session)[0].pictures[4].label
 
     def test_the_report_keeps_users_text_as_text(self, method):
         user = worked_on(method).do("set_notes", value="<script>alert(1)</script> **so**")

@@ -47,7 +47,7 @@ def test_every_view_can_be_pinned_on_any_photo(page, kind):
 def test_a_pin_keeps_the_place_of_the_shadow():
     away = pinned(User(), "why rg", lamp=100)
     labels = [picture.label for picture in pinned(User(), "why rg", lamp=15)[0].pictures]
-    in_rgb, in_rg = (int(label.split()[-1][:-1]) for label in labels[2:])
+    in_rgb, in_rg = (int(label.split()[-4][:-1]) for label in labels[2:])
     assert in_rgb < 50 and in_rg > 95 and away[0].pictures[2].label != labels[2]
 
 
@@ -76,7 +76,7 @@ def test_what_if_takes_an_older_pins_own_settings():
     (figure,) = what_if.figure(user.do("set_view", name="trial", value=[100, 100, 0]).session)
     assert [each.label for each in figure.pictures[3:5]] == [
         "900 px wide, brightness 100%, tint 0%",
-        "Its mask · IoU 1.00",
+        "Its mask · overlap 1.00",
     ]
 
 

@@ -107,8 +107,10 @@ function point({ target, buttons, clientX, clientY, type }) {
 
 addEventListener("pointerdown", (event) => {
   event.target.closest("[data-drags]")?.setPointerCapture(event.pointerId);
-  if (event.target.dataset.book) stop();
 });
+// Any other control may change the book, so it ends the playing.
+for (const type of ["pointerdown", "keydown"])
+  addEventListener(type, ({ target }) => target.closest("[data-turns], [data-cube]") || stop(), true);
 addEventListener("pointerdown", point);
 addEventListener("pointermove", point);
 addEventListener("pointerup", point);

@@ -62,6 +62,7 @@ function update() {
   const name = stage.dataset.stage;
   scene.paint(photo, name, "overlay");
   share.textContent = now.scene.methods[name] ? scene.stepOf(name).share : "";
+  if (now.spot !== undefined) share.textContent = "The pixels of this bin";
   zoomOut.hidden = now.view[2] >= now.scene.whole[2];
   zoomOut.textContent = `${(now.scene.whole[2] / now.view[2]).toFixed(1)}× · Show all`;
   if (library) return before || catchUp();

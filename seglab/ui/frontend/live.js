@@ -14,10 +14,10 @@ export async function takeColorTable(blob) {
 function applyTable(context, asMask) {
   const { width, height } = context.canvas;
   const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+  for (let i = 0; i < pixels.length; i++) pixels[i] = (table[(pixels[i] & 0xffffff) >> 3] >> (pixels[i] & 7)) & 1;
   context.fillStyle = "#fff";
   if (asMask) context.fillRect(0, 0, width, height);
-  const isOut = (i) => !((table[(pixels[i] & 0xffffff) >> 3] >> (pixels[i] & 7)) & 1);
-  cover(context, [width, height], isOut, [0, 0, width, height], asMask);
+  cover(context, { size: [width, height], values: pixels }, 1, 1, [0, 0, width, height], asMask);
 }
 
 /** `askForTable()` is called once there is a camera. */

@@ -13,8 +13,7 @@ function probe({ target, clientX, clientY }) {
   const [x, y] = box ? [(clientX - box.left) / box.width, (clientY - box.top) / box.height] : [];
   const entry = (count, fraction) => Math.max(0, Math.min(count - 1, Math.floor(fraction * count)));
   let [cell, text, spot] = [HIDDEN, "", undefined];
-  const isOnPhoto = over?.matches(".drawing");
-  if (isOnPhoto) {
+  if (over?.matches(".drawing")) {
     const place = entry(bin.size[1], y) * bin.size[0] + entry(bin.size[0], x);
     const [red, green] = [r.values[place], g.values[place]];
     cell = bin.values[place];
@@ -22,9 +21,10 @@ function probe({ target, clientX, clientY }) {
     triangle.lastElementChild.setAttribute("transform", `translate(${red} ${-green})`);
   } else if (over) {
     const along = JSON.parse(triangle.dataset.bins);
+    triangle.lastElementChild.setAttribute("transform", `translate(${1000 * x} ${1000 * (y - 1)})`);
     spot = cell = (along[entry(along.length, x)] << 8) | along[entry(along.length, 1 - y)];
   }
-  triangle.classList.toggle("marked", isOnPhoto && cell !== HIDDEN);
+  triangle.classList.toggle("marked", cell !== HIDDEN);
   document.querySelector("[data-probed]").textContent =
     cell === HIDDEN ? "" : `${text}bin (${cell >> 8}, ${cell & 255})`;
   if (spot === scene.now.spot) return;

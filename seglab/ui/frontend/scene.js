@@ -72,17 +72,16 @@ export async function mountScene(data) {
   offered = mine;
   document.body.dataset.painting = "true";
   const wheres = [data.places, data.detailPlaces];
-  const [pictures, methods, maps, films, veil] = await Promise.all([
+  const [pictures, methods, maps, films] = await Promise.all([
     Promise.all([data.picture, data.detail, data.overlay].map((parcel) => once(parcel, picture))),
     byName(Object.keys(data.positions), (name) => once(data[name], (parcel) => method(parcel, wheres))),
     byName(data.maps, (name) =>
       once(data[`map ${name}`], (parcel) => layer(parcel, Uint16Array, wheres[1] ?? wheres[0])),
     ),
     byName(data.films, (name) => once(data[`film ${name}`], film)),
-    once(data.veil, picture),
   ]);
   if (offered !== mine) return;
-  offered = { ...data, pictures, methods, maps, films, veil };
+  offered = { ...data, pictures, methods, maps, films };
   release();
 }
 
@@ -160,29 +159,36 @@ export function paint(canvas, name, look) {
     if (look === "mask") context.fillRect(...place);
     else if (look !== "heat") context.drawImage(layer.image, ...place);
     if (!layers?.[i] || look === "photo") return;
-    const { size: own, values } = now.spot === undefined ? layers[i] : maps.bin;
-    const isOut = now.spot === undefined ? (pixel) => values[pixel] < need : (pixel) => values[pixel] !== now.spot;
-    cover(context, own, isOut, place, look === "mask");
+    const [shown, low, high] = now.spot === undefined ? [layers[i], need, Infinity] : [maps.bin, now.spot, now.spot];
+    cover(context, shown, low, high, place, look === "mask");
     if (look === "heat") context.drawImage(cloth.canvas, 0, 0); // twice, or it would look like a low value
   });
 }
 
-const [stencil, cloth] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
+const cloth = new OffscreenCanvas(1, 1).getContext("2d");
+let woven = new ImageData(1, 1);
 
-/** Lay the veil, or black, over those pixels of a picture of this size that are out.
- * @type {(context: any, size: number[], isOut: Function, place: [number, number, number, number], inBlack: boolean) => void} */
-export function cover(context, [width, height], isOut, place, inBlack) {
-  const image = new ImageData(width, height);
-  const pixels = new Uint32Array(image.data.buffer);
-  for (let i = 0; i < pixels.length; i++) if (isOut(i)) pixels[i] = 0xff000000;
-  Object.assign(stencil.canvas, { width, height });
-  stencil.putImageData(image, 0, 0);
-  Object.assign(cloth.canvas, { width: context.canvas.width, height: context.canvas.height });
-  cloth.imageSmoothingEnabled = context.imageSmoothingEnabled;
-  cloth.drawImage(stencil.canvas, ...place);
-  cloth.globalCompositeOperation = "source-in";
-  cloth.fillStyle = inBlack ? "#000" : cloth.createPattern(now.scene.veil.image, "repeat");
-  cloth.fillRect(0, 0, cloth.canvas.width, cloth.canvas.height);
+/** Lay the veil, or black, over a layer at this place, wherever its value is not from `low` to `high`. */
+export function cover(context, { size, values }, low, high, place, inBlack) {
+  const { width, height } = context.canvas;
+  if (woven.width !== width || woven.height !== height) {
+    woven = new ImageData(width, height);
+    Object.assign(cloth.canvas, { width, height });
+  }
+  const [columns, rows] = [width, height].map((count, axis) =>
+    new Int32Array(count).map((_, i) => Math.floor(((i + 0.5 - place[axis]) * size[axis]) / place[axis + 2])),
+  );
+  const pixels = new Uint32Array(woven.data.buffer).fill(0);
+  const tile = inBlack ? new Uint32Array(64).fill(0xff000000) : new Uint32Array(now.scene.veil);
+  const [first, end] = [columns.findIndex((x) => x >= 0), columns.findLastIndex((x) => x < size[0]) + 1];
+  rows.forEach((row, y) => {
+    if (row < 0 || row >= size[1] || first < 0) return;
+    for (let x = first; x < end; x++) {
+      const value = values[row * size[0] + columns[x]];
+      if (value < low || value > high) pixels[y * width + x] = tile[((y & 7) << 3) | (x & 7)];
+    }
+  });
+  cloth.putImageData(woven, 0, 0);
   context.drawImage(cloth.canvas, 0, 0);
 }
 
