@@ -1,7 +1,7 @@
 // Runs streamlit-drawable-canvas 0.13's frontend directly. Each gesture becomes an action, so none depends on a
 // rerun, and the server's shapes replace the drawing only once they include every gesture.
 
-import { button, element, isTyping } from "./dom.js";
+import { button, element, isTyping, write } from "./dom.js";
 import { listenForZoom } from "./gestures.js";
 import * as journal from "./journal.js";
 import * as scene from "./scene.js";
@@ -61,10 +61,10 @@ function update() {
   if (host.parentNode !== stage) stage.append(host);
   const name = stage.dataset.stage;
   scene.paint(photo, name, "overlay");
-  share.textContent = now.scene.methods[name] ? scene.stepOf(name).share : "";
-  if (now.spot !== undefined) share.textContent = "The pixels of this bin";
+  const selected = now.scene.methods[name] ? scene.stepOf(name).share : "";
+  write(share, now.spot === undefined ? selected : "The pixels of this bin");
   zoomOut.hidden = now.view[2] >= now.scene.whole[2];
-  zoomOut.textContent = `${(now.scene.whole[2] / now.view[2]).toFixed(1)}× · Show all`;
+  write(zoomOut, `${(now.scene.whole[2] / now.view[2]).toFixed(1)}× · Show all`);
   if (library) return before || catchUp();
   if (isLoading) return;
   isLoading = true;

@@ -5,6 +5,12 @@ export function element(name, properties = {}, ...children) {
   return made;
 }
 
+/** A new text node would have the browser try every :has() of the page again, which takes most of a frame. */
+export function write(node, text) {
+  if (node.firstChild && text) node.firstChild.data = text;
+  else if (node.textContent !== text) node.textContent = text;
+}
+
 export const button = (label, onclick, className = "") =>
   element("button", { type: "button", className: `button ${className}`, onclick }, label);
 

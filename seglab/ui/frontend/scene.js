@@ -1,7 +1,7 @@
 // The photo, its masks and their sliders. Python gives each pixel a rank and each slider step the rank that it
 // needs, so following a thumb or a zoom takes no round trip and no formula.
 
-import { element } from "./dom.js";
+import { element, write } from "./dom.js";
 import * as journal from "./journal.js";
 import { inflated } from "./parcels.js";
 import { randomId } from "./storage.js";
@@ -121,10 +121,10 @@ export function refresh() {
       value: position,
       ariaValueText: label,
     });
-    control.querySelector("output").value = label;
+    write(control.querySelector("output"), label);
   });
-  each("share", (node, _, { share }) => (node.textContent = share));
-  each("why", (node, _, { why }) => (node.textContent = why));
+  each("share", (node, _, { share }) => write(node, share));
+  each("why", (node, _, { why }) => write(node, why));
   each("paints", (node, name) => {
     const look = node.dataset.look || JSON.parse(document.querySelector(".look :checked")?.value ?? '"overlay"');
     paint(node.firstChild ?? node.appendChild(element("canvas")), name, look);
