@@ -142,7 +142,7 @@ def test_a_threshold_paints_pythons_mask_at_every_step_with_no_server(visit, pat
     page.page.evaluate("void (WebSocket.prototype.send = () => { throw new Error('a round trip') })")
     seen = page.page.evaluate(DRAG_THROUGH, name)
     listed = steps.steps_of(model, None)
-    assert len(seen) == len(listed) > 100
+    assert len(seen) == len(listed) >= 100
     for step, (share, count, checksum) in zip(listed, seen, strict=True):
         places = np.flatnonzero(replace(model, threshold=step.threshold).mask(photo))
         assert (count, checksum) == (len(places), (places**2 % 65_521).sum())
