@@ -77,7 +77,7 @@ def _imports(*chunks: str) -> Iterator[str]:
 def component(name: str) -> Callable[..., Any]:
     """One of those that frontend/main.js mounts."""
     js = f"""export default async (component) => {{
-        globalThis.seglab ??= import(new URL("api/ui/{build()}/main.js", document.baseURI));
+        globalThis.seglab ??= seglabImport(new URL("api/ui/{build()}/main.js", document.baseURI));
         (await globalThis.seglab).mount(component);
     }}"""
     mount = st.components.v2.component(f"seglab.{name}", js=js, isolate_styles=False)

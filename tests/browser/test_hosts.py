@@ -40,6 +40,10 @@ def main_path(tab, server, folder):
 @pytest.mark.parametrize("start", [others.firefox, others.webkit])
 def test_the_main_path_in_another_browser(start, server, tmp_path):
     with others.visiting(start, server.url) as tab:
+        assert (
+            tab.open(CHROMATICITY).evaluate("document.querySelector('html > [role=alert]') ?? window.name")
+            == ""
+        )
         main_path(tab, server, tmp_path)
 
 

@@ -68,8 +68,7 @@ function update() {
   if (library) return before || catchUp();
   if (isLoading) return;
   isLoading = true;
-  // @ts-expect-error: the server gives it from the canvas package
-  import("./drawable-canvas.js").then((module) => {
+  window.seglabImport(new URL("drawable-canvas.js", import.meta.url)).then((module) => {
     library = module.default;
     update();
   });

@@ -48,10 +48,8 @@ document.fonts.load = async () => [];
     window.name = `${Date.now()} ${pause}`;
     location.reload();
   };
-  addEventListener(
-    "error",
-    ({ target }) => target.matches?.("script, link[rel=stylesheet], link[rel=modulepreload]") && loadAgain(),
-    true,
-  );
-  addEventListener("vite:preloadError", loadAgain);
+  // Not for a preload: Firefox reports an error for each one of a module that it has already.
+  addEventListener("error", ({ target }) => target.matches?.("script, link[rel=stylesheet]") && loadAgain(), true);
+  window.seglabImport = (address) => import(address).catch(() => new Promise(loadAgain));
+  addEventListener("vite:preloadError", loadAgain); // an import of Streamlit's has failed
 }

@@ -70,4 +70,5 @@ interface EventTarget {
 interface Window {
   __streamlit: any;
   Plotly: any;
+  seglabImport(address: any): Promise<any>;
 }
