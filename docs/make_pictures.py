@@ -8,6 +8,8 @@ from PIL import Image
 import segcore
 from benchmarks.driver import CHROMATICITY, KMEANS, MEASURE, ROOT, Visit, chromium, serve
 from segcore.measuring.overlay import overlay_jpeg
+from segcore.overlay import veiled
+from segcore.photo import resample
 from seglab.render import pictures
 from seglab.state import measuring
 from seglab.state.samples import opening_marks, sample
@@ -15,18 +17,19 @@ from seglab.state.session import MeasureSession, Session
 from seglab.state.state import first_state
 from seglab.ui.assets import FRONTEND
 
-SIDE, GAP = 360, 8
+SIDE, THIRD, GAP = 360, 240, 6
 
 
 def strip(name: str, rgb: np.ndarray, heat: bytes, mask: np.ndarray, marked: np.ndarray) -> None:
     """The photo and its map, small, beside the large result."""
-    canvas = Image.new("RGB", (3 * SIDE + GAP, 2 * SIDE), "#10141c")
-    small = (SIDE, SIDE - GAP // 2)
+    canvas = Image.new("RGB", (3 * THIRD + GAP, 2 * THIRD), "#10141c")
+    small = (THIRD, THIRD - GAP // 2)
     canvas.paste(Image.fromarray(marked).resize(small), (0, 0))
-    canvas.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, SIDE + GAP // 2))
-    result = Image.open(io.BytesIO(pictures.overlay(pictures.jpeg(rgb), mask)))
-    canvas.paste(result.resize((2 * SIDE, 2 * SIDE)), (SIDE + GAP, 0))
-    canvas.save(FRONTEND / name, quality=82)
+    canvas.paste(Image.open(io.BytesIO(heat)).convert("RGB").resize(small), (0, THIRD + GAP // 2))
+    large = 2 * THIRD, 2 * THIRD
+    result = veiled(np.asarray(Image.fromarray(rgb).resize(large)), resample(mask, large))
+    canvas.paste(Image.fromarray(result), (THIRD + GAP, 0))
+    canvas.save(FRONTEND / name, quality=72)
 
 
 def home_pictures() -> None:
@@ -45,9 +48,9 @@ def home_pictures() -> None:
 
     session: MeasureSession = Session(first_state(), "measure")
     photo, result = segcore.read_photo(session.original.open()), measuring.measured(session)[1]
-    leaf = Image.open(io.BytesIO(overlay_jpeg(photo, result, 3 * SIDE, of_objects=False)))
-    canvas = Image.new("RGB", (3 * SIDE, 2 * SIDE), "#10141c")
-    canvas.paste(leaf, (0, SIDE - leaf.height // 2))
+    leaf = Image.open(io.BytesIO(overlay_jpeg(photo, result, 3 * THIRD, of_objects=False)))
+    canvas = Image.new("RGB", (3 * THIRD, 2 * THIRD), "#10141c")
+    canvas.paste(leaf, (0, THIRD - leaf.height // 2))
     canvas.save(FRONTEND / "home_measure.jpg", quality=82)
 
 
