@@ -127,7 +127,7 @@ def stored(version):
     return json.loads((FIXTURES / f"browser_v{version}.json").read_text())
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_what_a_released_version_stored_in_the_browser_still_opens(version):
     user = User()
     user.state = record.from_record(stored(version))
