@@ -21,7 +21,7 @@ _PEAK_BYTES = {
     "GIF": 9,
     "BMP": 9,
     "TIFF": 12,
-    "HEIF": 10,
+    "HEIF": 8.5,
     "AVIF": 12,
     "WEBP": 18,
 }
@@ -54,11 +54,9 @@ def open_picture(file: BinaryIO) -> Header:
     colors = tags.resolve(profile, space)
     if isinstance(colors, tags.Space) and (colors.is_hdr or colors.curve == 1):  # 8 bits would show bands
         deep = deep or {"HEIF": _deep_heif, "AVIF": _deep_avif}.get(image.format or "")
-    peak = (
-        _DEEP_PEAK_BYTES
-        if deep
-        else _PEAK_BYTES[image.format or ""] + 3 * bool(image.info.get("progressive"))
-    )
+    is_wide_heif = image.format == "HEIF" and (image.mode != "RGB" or image.info.get("bit_depth", 8) > 8)
+    more = 3 if image.info.get("progressive") else 1.5 if is_wide_heif else 0
+    peak = _DEEP_PEAK_BYTES if deep else _PEAK_BYTES[image.format or ""] + more
     return Header(image.size[::-1], peak, partial(_decode, image, file, colors, deep))
 
 
