@@ -31,30 +31,20 @@ _HANDLE = """(input) => {
     return [box.x + 8 + along * (box.width - 16), box.y + box.height / 2];
 }"""
 
-# Counts the frames in which a canvas shows something new, which a faster painter cannot inflate.
-_COUNT_FRAMES = """(canvas) => {
-    const context = canvas.getContext("2d");
+# Counts the frames in which a canvas shows something new, which a faster painter cannot inflate. On any
+# other element, it counts those in which the page has followed a move of the pointer.
+_COUNT_FRAMES = """(element) => {
     let [frames, isNew, began] = [0, false, performance.now()];
-    const draw = context.drawImage.bind(context);
-    context.drawImage = (...given) => ((isNew = true), draw(...given));
+    const context = element.getContext?.("2d");
+    const draw = context?.drawImage.bind(context);
+    if (context) context.drawImage = (...given) => ((isNew = true), draw(...given));
+    else element.addEventListener("pointermove", () => (isNew = true));
     const look = () => {
         [frames, isNew] = [frames + isNew, false];
         requestAnimationFrame(look);
     };
     look();
-    canvas.frameRate = () => (1000 * frames) / (performance.now() - began);
-}"""
-
-
-_COUNT_MOVES = """() => {
-    let [frames, isNew, began] = [0, false, performance.now()];
-    addEventListener("pointermove", () => (isNew = true));
-    const look = () => {
-        [frames, isNew] = [frames + isNew, false];
-        requestAnimationFrame(look);
-    };
-    look();
-    window.frameRate = () => (1000 * frames) / (performance.now() - began);
+    element.frameRate = () => (1000 * frames) / (performance.now() - began);
 }"""
 _FOLLOWING = {  # each view of How it works, what the pointer crosses there, and whether it drags
     CHROMATICITY: (
@@ -208,13 +198,15 @@ def _swept(visit: Visit, selector: str, is_pressed: bool) -> str:
     mouse.move(*ends[0])
     if is_pressed:
         mouse.down()
-    visit.page.evaluate(_COUNT_MOVES)
-    for end in ends[::-1] * 4:
-        mouse.move(*end, steps=15)
-    rate = visit.page.evaluate("frameRate()")
+
+    def sweep() -> None:
+        for end in ends[::-1] * 4:
+            mouse.move(*end, steps=15)
+
+    rate = _frame_rate(visit.page.locator("body"), sweep)
     mouse.up()
     visit.settle(500)
-    return f"{rate:.0f}"
+    return rate
 
 
 def _live(visit: Visit) -> str:

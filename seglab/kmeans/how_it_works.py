@@ -12,12 +12,13 @@ from seglab.render.figures import Figure, Picture
 from seglab.state import results
 from seglab.state.originals import Original
 from seglab.state.session import KMeansSession
+from seglab.state.state import starts_view
 from seglab.ui import controls, layout, picker
 
 
 def how_it_works(session: KMeansSession) -> None:
     toolbar(session)
-    of_runs = ["run", "other run", "side by side", f"starts {session.page.photo}"]
+    of_runs = ["run", "other run", "side by side", starts_view(session.page.photo)]
     views = {
         "One run": ("run", one_run.one_run, one_run.QUESTION, of_runs),
         "Why runs differ": ("solutions", voting.why_runs_differ, voting.DIFFER, []),

@@ -10,14 +10,14 @@ from segcore.io.export import CLUSTER_COLORS
 from segcore.kmeans.explaining import Trace, alike, histories
 from segcore.photo import resample
 from segcore.spaces import into_space, out_of_space
+from seglab.kmeans.voting import first_run, shown_runs
 from seglab.render import markup, pictures, sketch
 from seglab.render.figures import Figure, Picture
 from seglab.render.markup import tag
 from seglab.render.sketch import Sketch
 from seglab.runtime import cache, queues, status
-from seglab.state import results
 from seglab.state.session import KMeansSession
-from seglab.state.state import step_view
+from seglab.state.state import starts_view, step_view
 from seglab.ui import book, controls, layout, scene
 
 SIDE, CLOUD_SIDE = 360, 44
@@ -50,7 +50,7 @@ def _number(session: KMeansSession, name: str, default: int = 1) -> int:
 def _run(session: KMeansSession, number: int, own: tuple[float, ...] = ()) -> _Run:
     original, clustering = session.original, session.settings.clustering(session.settings.shown_k)
     preview, space = original.preview, clustering.space
-    small, starts = preview.photo, results.runs(original, clustering).starts[number - 1]
+    small, starts = preview.photo, shown_runs(session).starts[number - 1]
     scale = np.divide(small.shape, preview.shape)
 
     def make() -> _Run:
@@ -83,7 +83,7 @@ def _nearest(small: Photo, point: np.ndarray, space: str) -> np.ndarray:
 
 
 def _runs(session: KMeansSession) -> list[_Run]:
-    runs = [_run(session, _number(session, "run"), session.state.numbers(f"starts {session.page.photo}"))]
+    runs = [_run(session, _number(session, "run"), session.state.numbers(starts_view(session.page.photo)))]
     if book.frame(session, "side by side", 1):
         runs.append(_run(session, _other(session)))
     return runs
@@ -91,12 +91,10 @@ def _runs(session: KMeansSession) -> list[_Run]:
 
 def _other(session: KMeansSession) -> int:
     """By default a run that ends elsewhere, if there is one."""
-    runs = results.runs(session.original, session.settings.clustering(session.settings.shown_k))
+    runs = shown_runs(session)
     own = runs.solution_of_run[_number(session, "run") - 1]
-    others = next((group for group in alike(runs.solutions, runs.errors) if own not in group), [-1])
-    return _number(
-        session, "other run", int(np.argmax(runs.solution_of_run == others[0])) + 1 if others != [-1] else 2
-    )
+    others = (first_run(runs, group) for group in alike(runs.solutions, runs.errors) if own not in group)
+    return _number(session, "other run", next(others, 2))
 
 
 def _film(run: _Run, preview: Photo) -> dict[str, object]:
@@ -197,8 +195,8 @@ def one_run(session: KMeansSession) -> None:
     scene.send(session, {}, films=films)
     view = step_view(photo, session.settings.shown_k)
     choices = [controls.number("Run", controls.view("run"), _number(session, "run"), 1, most, style="inline")]
-    if session.state.numbers(f"starts {photo}"):
-        choices = [controls.button("Use a random start", controls.views({f"starts {photo}": [], view: 0}))]
+    if session.state.numbers(starts_view(photo)):
+        choices = [controls.button("Use a random start", controls.views({starts_view(photo): [], view: 0}))]
     choices.append(controls.checkbox("Beside another", controls.view("side by side"), len(runs) > 1))
     if runs[1:]:
         choices.append(

@@ -10,18 +10,19 @@ from segcore import Runs, Solutions
 from segcore.io.export import CLUSTER_COLORS
 from segcore.kmeans.explaining import alike, growing_maps, histories, one_by_one
 from segcore.spaces import out_of_space
+from seglab.kmeans import skin
 from seglab.render import markup, pictures
 from seglab.render.figures import Figure, Picture
 from seglab.render.markup import element, tag
 from seglab.runtime import cache, queues, status
 from seglab.state import results
 from seglab.state.session import KMeansSession
-from seglab.state.state import step_view
+from seglab.state.state import starts_view, step_view
 from seglab.ui import book, controls, layout, scene
 
 SIDE, MOST_PICTURED = 360, 6
 MOST_VOTES = 40_000_000  # in all frames of all maps, before equal pixels are merged
-ALIGNMENTS = {"": "No alignment", "sort": "Sort by red", "match": "Optimal matching"}
+ALIGNMENTS = {"": "No alignment"} | skin.ALIGNMENTS
 DIFFER = (
     "Why do runs differ?",
     "Each stops at the first result that it cannot improve. Click one.",
@@ -29,8 +30,13 @@ DIFFER = (
 BUILD = "How do runs become maps?", "Press Play to count the votes, then try No alignment."
 
 
-def _runs(session: KMeansSession) -> Runs:
+def shown_runs(session: KMeansSession) -> Runs:
     return results.runs(session.original, session.settings.clustering(session.settings.shown_k))
+
+
+def first_run(runs: Runs, group: list[int]) -> int:
+    """One that ended at the group's commonest solution, counted from 1."""
+    return int(np.argmax(runs.solution_of_run == group[0])) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +51,7 @@ class _Outcome:
 
 def _outcomes(session: KMeansSession) -> tuple[list[_Outcome], str]:
     """The commonest and the best, and a summary."""
-    runs, small = _runs(session), session.original.preview.photo.sampled(SIDE)
+    runs, small = shown_runs(session), session.original.preview.photo.sampled(SIDE)
     found, groups = runs.solutions, alike(runs.solutions, runs.errors)
     best, shown = min(groups, key=lambda group: runs.errors[group[0]]), []
     for group in [each for each in groups if each in groups[: MOST_PICTURED - 1] or each is best]:
@@ -54,7 +60,7 @@ def _outcomes(session: KMeansSession) -> tuple[list[_Outcome], str]:
         picture = pictures.labels(small.paint(found.labels(small.table.colors, first)), small.visible, colors)
         ranks = [name for name, each in (("commonest", groups[0]), ("best", best)) if each is group]
         title = " · ".join([f"{count:,} of {markup.count(runs.runs, 'run')}", *(ranks if groups[1:] else ())])
-        run = int(np.argmax(runs.solution_of_run == first)) + 1
+        run = first_run(runs, group)
         shown.append(
             _Outcome(run, picture, colors, title, count / runs.runs, f"error {runs.errors[first]:,.1f}")
         )
@@ -75,7 +81,7 @@ def why_runs_differ(session: KMeansSession) -> None:
             "how kmeans": "One run",
             "run": each.run,
             step_view(session.page.photo, session.settings.shown_k): 0,
-            f"starts {session.page.photo}": [],
+            starts_view(session.page.photo): [],
         }
         parts = (
             tag("div", tag("b", each.title), each.error, kind="heading"),

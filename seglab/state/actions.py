@@ -25,6 +25,7 @@ from seglab.state.state import (
     File,
     Reference,
     State,
+    starts_view,
     step_view,
 )
 
@@ -74,7 +75,7 @@ def set_views(state: State, values: dict[str, object]) -> State:
 @action()
 def place_start(state: State, photo: str, k: int, value: Point) -> State:
     """One of the pixels that One run starts from. After k of them, a click begins anew."""
-    placed = state.numbers(name := f"starts {photo}")
+    placed = state.numbers(name := starts_view(photo))
     places = [int(x) for x in (*(placed if len(placed) < 2 * k else ()), *value[::-1])]
     return set_views(state, {name: places, step_view(photo, k): 0})
 

@@ -30,6 +30,11 @@ DECIMAL_COMMA = "decimal comma"  # the view that says how this tab's CSV files a
 TODAY = "today"  # the view that gives a download the date of its click, by the browser's clock
 
 
+def starts_view(photo: str) -> str:
+    """The view that holds the rows and columns that were clicked in One run."""
+    return f"starts {photo}"
+
+
 def step_view(photo: str, k: int) -> str:
     """The view that holds the step of One run, so that another photo or k opens at its start."""
     return f"step {k} {photo}"

@@ -7,44 +7,16 @@ import numpy as np
 import pytest
 
 import segcore
-from segcore.kmeans.suggestion import SkinSample
 from segcore.photo import resample
 from segcore.work.methods import METHODS
 from seglab.exercise import outline, what_if
 from seglab.kmeans import report
-from seglab.runtime import cache, queues
-from seglab.runtime.files import Store
-from seglab.state import fabric, originals, results, steps
+from seglab.state import steps
 from seglab.state.samples import SAMPLES, opening_marks, sample
 from tests.files import icc_profile
 from tests.plain import decoded, encoded, scene
-from tests.user import WINDOW, User, rectangle
-
-NAME = 'it\'s <b>"my" 手.png'
-DATA, OTHER = encoded(scene(600, 800)[0]), encoded(scene(300, 500, seed=1)[0])
-PHOTO = segcore.read_photo(DATA)
-
-
-def fresh(method):
-    return User(METHODS[method].page)
-
-
-def worked_on(method):
-    user = fresh(method).upload(NAME, DATA).set(method=method)
-    if user.page == "chromaticity":
-        brush = segcore.Patch("brush", (1.1, 0.2, 0, 1, 300.123456, 300), ((-40, 3), (0, 9), (50, -7)), 12)
-        user.draw(fabric.to_shapes([brush], WINDOW)[0] | {"width": 90, "height": 16})
-        user.draw(rectangle(9, 700, 60, 790, background=True))
-        user.mark(tolerance=1.9, count_threshold=2).set(fill_holes=True)
-    else:
-        user.set(seed=3, threshold=0.37, runs=20).tick([3])
-        user.do("correct", value=[700, 20], selected=True)
-        user.do("retouch", value=[[300, 300], [700.5, 320]], width=7.5, is_skin=False)
-    return user
-
-
-def full_mask(user):
-    return user.session.chosen().method.mask(PHOTO)
+from tests.user import User, rectangle
+from tests.worked import DATA, NAME, OTHER, PHOTO, fresh, full_mask, worked_on
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -166,106 +138,11 @@ def test_looking_changes_nothing_that_is_handed_in_or_measured():
     assert b"hands_outdoors" in user.set(hand_in_photo=1, method="find_skin").download("python_script")
 
 
-def test_long_color_work_is_done_outside_the_turn_and_gives_the_same_mask(monkeypatch):
-    result, held = worked_on("kmeans").session.chosen(), []
-    monkeypatch.setattr(queues, "is_long", lambda *_: True)
-    monkeypatch.setattr(
-        queues, "color_work", lambda *_: held.append(len(queues.pixel_work._waiting)) or queues.Queue(1)
-    )
-    with results.masked(result.original, result.method, "") as (_, mask):
-        assert (mask == result.method.mask(PHOTO)).all() and held == [0, 0]
-
-
 def test_what_if_gives_one_answer_whether_the_clusters_were_suggested_or_chosen():
     user = User("kmeans").set(runs=10).do("set_view", name="trial", value=[100, 20, 0])
     suggested = what_if.figure(user.session)
     user.tick(list(user.session.chosen().model.skin))
     assert what_if.figure(user.session) == suggested
-
-
-def test_a_threshold_or_a_choice_of_clusters_never_decodes_or_clusters(monkeypatch):
-    kmeans, patches = worked_on("kmeans"), worked_on("gaussian")
-
-    def shares():
-        both = (patches.session.chosen(name) for name in ("gaussian", "histogram"))
-        return [result.small.share for result in (kmeans.session.chosen(), *both)]
-
-    before = shares()
-    cache.large.shrink_to(0)
-    monkeypatch.delattr(segcore, "read_photo")
-    monkeypatch.delattr(segcore.kmeans.runs, "pick_starts")
-    kmeans.set(threshold=0.1).tick([0])
-    patches.mark(tolerance=0.7, count_threshold=400)
-    assert all(old != new for old, new in zip(before, shares(), strict=True))
-
-
-def empty_caches():
-    for each in cache.ALL:
-        each.shrink_to(0)
-
-
-def test_room_for_a_photo_costs_no_clustering_and_no_skin_finders_mask(monkeypatch):
-    session = worked_on("kmeans").session
-    before = [session.chosen(name).small.share for name in ("kmeans", "find_skin")]
-    cache.small.shrink_to(0)
-    cache.large.shrink_to(0)
-    monkeypatch.delattr(segcore, "read_photo")
-    monkeypatch.delattr(segcore.kmeans.runs, "pick_starts")
-    assert [session.chosen(name).small.share for name in ("kmeans", "find_skin")] == before
-
-
-def test_a_full_size_cut_out_leaves_its_small_mask(monkeypatch):
-    result = worked_on("cut_out").session.chosen()
-    size = result.original.preview.photo.shape
-    empty_caches()
-    with result.full_size("Working") as (_, mask):
-        monkeypatch.delattr(results, "masked")
-    assert (result.small.mask == resample(mask, size)).all() and result.small.share == mask.mean()
-
-
-def test_a_photo_that_is_being_worked_on_is_not_dropped_to_make_room(monkeypatch):
-    original = (
-        User().upload("large.bmp", encoded(np.zeros((2000, 2400, 3), np.uint8), "BMP")).session.original
-    )
-    _ = original.preview
-    monkeypatch.setattr("segcore.io.memory.free_memory", lambda: 30 * cache.MB)
-    monkeypatch.delattr(segcore, "read_photo")
-    for _ in range(2):
-        with original.full_size("Working", bytes_per_pixel=4) as photo:
-            assert photo.shape == (2000, 2400)
-
-
-def test_a_pixels_color_comes_from_the_preview_only_where_that_is_the_same_pixel():
-    original = worked_on("kmeans").session.original
-    diagonal = [(step, step + 7) for step in range(600)]
-    assert sum(original.preview.sampled_color(*at) is not None for at in diagonal) > 300
-    assert all((results.color_at(original, *at) == PHOTO.rgb[at]).all() for at in diagonal)
-    with pytest.raises(segcore.InputError, match="row"):
-        results.color_at(original, 600, 0)
-
-
-def test_a_preview_and_its_skin_come_back_from_files_that_no_visitor_can_name(monkeypatch):
-    monkeypatch.setattr(originals, "previews", store := Store())
-    original = sample("hand_gray")
-    empty_caches()
-    made = original.preview, original.skin_sample
-    assert [np.load(each.file.open()).files[0] for each in store._uploads.values()] == ["colors", "colors"]
-    empty_caches()
-    monkeypatch.delattr(segcore, "read_photo")
-    monkeypatch.delattr(SkinSample, "of")
-    assert (original.preview.photo.rgb == made[0].photo.rgb).all() and original.preview.photo.opaque
-    assert (original.skin_sample.is_skin == made[1].is_skin).all()
-
-
-def test_no_result_stands_for_another_input_and_an_eviction_loses_nothing():
-    def mean(seed, *shapes):
-        user = User().upload("same name.png", encoded(scene(700, 900, seed)[0]))
-        return tuple(user.draw(rectangle(300, 300, 350, 350), *shapes).session.chosen().model.fitted.mean)
-
-    means = [mean(1), mean(2), mean(1, rectangle(0, 0, 1, 1))]
-    assert len(set(means)) == 3
-    empty_caches()
-    assert mean(2) == means[1]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -12,7 +12,7 @@ let wanted; // the book to play as soon as it is there
 const sliderOf = (name) => document.querySelector(`[data-book="${name}"]`);
 const fire = (slider, type) => slider.dispatchEvent(new Event(type, { bubbles: true }));
 
-export function turn() {
+function turn() {
   /** @type {any[]} */
   const [sliders, canvases] = ["[data-book]", "[data-film]"].map((part) => [...document.querySelectorAll(part)]);
   const shown = sliders

@@ -1,5 +1,6 @@
 // Links the photo and the rg triangle, by Python's tables of each pixel's r, g and bin.
 
+import { write } from "./dom.js";
 import * as scene from "./scene.js";
 
 const HIDDEN = 0xffff;
@@ -25,8 +26,7 @@ function probe({ target, clientX, clientY }) {
     spot = cell = (along[entry(along.length, x)] << 8) | along[entry(along.length, 1 - y)];
   }
   triangle.classList.toggle("marked", cell !== HIDDEN);
-  document.querySelector("[data-probed]").textContent =
-    cell === HIDDEN ? "" : `${text}bin (${cell >> 8}, ${cell & 255})`;
+  write(document.querySelector("[data-probed]"), cell === HIDDEN ? "" : `${text}bin (${cell >> 8}, ${cell & 255})`);
   if (spot === scene.now.spot) return;
   scene.now.spot = spot;
   scene.refresh();
