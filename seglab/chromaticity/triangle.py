@@ -46,7 +46,7 @@ def triangle(counts: np.ndarray, outline: np.ndarray, most: int = 0) -> Sketch:
     drawn.text((0.48, 0.95), "The Gaussian's threshold", "l")
     drawn.boxes([(0.4, 0.85)], [(0.44, 0.89)], "#888888")
     drawn.boxes([(0.408, 0.858)], [(0.432, 0.882)], "#000000")
-    drawn.text((0.48, 0.87), "The histogram's bins: a full", "l")
+    drawn.text((0.48, 0.87), "Histogram bins: a full", "l")
     drawn.text((0.48, 0.82), f"square is {most:,} px", "l")
     return drawn
 

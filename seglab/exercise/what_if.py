@@ -15,7 +15,7 @@ from seglab.render import figures, markup, pictures, sketch
 from seglab.render.figures import Figure, Picture
 from seglab.render.sketch import Sketch
 from seglab.runtime import cache, queues, status
-from seglab.state.originals import PREVIEW_SIDE, jpeg
+from seglab.state.originals import PREVIEW_SIDE, Original, jpeg
 from seglab.state.results import Result, SmallMask, masked, repeats_of
 from seglab.state.session import AnySession
 from seglab.ui import controls, layout
@@ -35,9 +35,9 @@ class _Trial:
     overlap: float
 
 
-def _series(result: Result) -> list[list[Spoiling]]:
+def _series(original: Original) -> list[list[Spoiling]]:
     """From the preview down, so that the full-size photo is not needed."""
-    side = max(result.original.preview.shape)
+    side = max(original.preview.shape)
     most = min(100, 100 * PREVIEW_SIDE / side)
     return [
         [(most / 2**halved, 100, 0) for halved in range(6) if halved < 2 or side * most / 2**halved >= 1000],
@@ -77,7 +77,7 @@ def _trial(result: Result, spoiling: Spoiling) -> _Trial:
 
 
 def _overlaps(result: Result) -> dict[Spoiling, float]:
-    found = {each: 0.0 for series in _series(result) for each in series}
+    found = {each: 0.0 for series in _series(result.original) for each in series}
     with status.working("Running the method on spoiled copies") as progress:
         for done, each in enumerate(found):
             progress(done / len(found))
@@ -94,7 +94,10 @@ def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
     result = session.chosen()
     if not result.small.share:
         raise InputError("The mask is empty, so there is nothing to compare. Get a mask under Result first.")
-    overlaps, series = cache.remember(("what if", result.key), partial(_overlaps, result)), _series(result)
+    overlaps, series = (
+        cache.remember(("what if", result.key), partial(_overlaps, result)),
+        _series(result.original),
+    )
     given = session.state.numbers("trial")
     chosen: Spoiling = (given[0], given[1], given[2]) if len(given) == 3 else series[0][len(series[0]) // 2]
     charts = []
@@ -148,7 +151,10 @@ def figure(session: AnySession) -> list[Figure]:
 
 def what_if(session: AnySession) -> None:
     method, act = looked_at(session, "what if")
-    pin = controls.pin(session.name, "what if", method=method, views=["trial"])
+    is_charted = any(session.state.numbers("trial") in points for points in _series(session.original))
+    if not is_charted:  # it was chosen on a photo of another size
+        session = replace(session, state=session.state.with_view("trial", []))
+    pin = controls.pin(session.name, "what if", method=method, views=["trial"] if is_charted else [])
     layout.panel(
         "alteration", controls.row(method_choice(session, act, method), controls.question(*QUESTION, pin))
     )

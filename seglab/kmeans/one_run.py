@@ -183,7 +183,7 @@ def one_run(session: KMeansSession) -> None:
     key = (
         session.original.key,
         session.settings.shown_k,
-        [(run.title, run.centroids.tobytes()) for run in runs],
+        [(run.title, run.places.tobytes(), run.centroids.tobytes()) for run in runs],
     )
     films, panes = cache.remember(
         ("one run", key, session.is_narrow, photo),

@@ -10,6 +10,7 @@ from benchmarks.cloud import Cloud
 from benchmarks.driver import CHROMATICITY, KMEANS, Visit
 from benchmarks.proxy import proxy
 from tests.browser.steps import DISK, FILE, painted, work_of
+from tests.plain import encoded
 
 
 def cut_off(tab):
@@ -81,6 +82,31 @@ def test_a_click_on_the_best_result_replays_it_and_the_maps_grow(visit):
         len(np.unique(painted(tab.slide("Runs counted", n), '[data-track="2"]')[..., 1])) for n in (0, 1, 99)
     ]
     assert shades[0] == 2 <= shades[1] <= 3 < shades[2]
+
+
+def test_what_if_shows_a_point_of_its_charts_after_a_change_of_photo(visit):
+    tab = visit(CHROMATICITY).press("Experiments")
+    tab.page.get_by_role("button", name="Brightness 20%").click()
+    assert "512 px wide, brightness 20%" in tab.settle().text
+    assert "brightness 100%" in tab.choose("Photo", "Hand over wood").text
+    assert work_of(tab.press("Pin")).pages["chromaticity"].pins[0].view == {}
+
+
+def test_a_start_is_marked_where_it_was_clicked_even_on_the_same_color(visit):
+    halves = np.repeat(np.array([[0, 200]], np.uint8), 200, axis=1).repeat(300, axis=0)
+    tab = visit(KMEANS).upload(("halves.png", encoded(halves))).press("k = 2").press("How it works")
+    for down in (0.2, 0.8):
+        tab.drag((0.2, down), on=".pointer").drag((0.8, down), on=".pointer")
+        marked = tab.page.locator(".pointer circle").first.get_attribute("cy")
+        assert float(marked[:-1]) == pytest.approx(100 * down, abs=1)
+
+
+def test_a_shadow_stays_where_a_drag_turned_into_a_scroll(visit):
+    tab = visit(CHROMATICITY).press("How it works")
+    tab.page.mouse.move(*tab.spot((0.7, 0.5), ".lamp"))
+    tab.page.mouse.down()
+    tab.page.locator(".lamp").first.dispatch_event("pointercancel")
+    assert tab.settle().reload().slider("Place").input_value() == "70"
 
 
 def test_a_message_moves_nothing_and_leaves_with_the_page(visit):

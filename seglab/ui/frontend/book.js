@@ -93,7 +93,7 @@ function point({ target, buttons, clientX, clientY, type }) {
   const box = picture.getBoundingClientRect();
   const [x, y] = [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
   const slider = sliderOf(picture.dataset.drags);
-  if (slider && type === "pointerup") fire(slider, "change");
+  if (slider && ["pointerup", "pointercancel"].includes(type)) fire(slider, "change");
   else if (slider && buttons) {
     slider.parentElement.actedAt = Infinity;
     slider.valueAsNumber = x * Number(slider.max);
@@ -114,5 +114,6 @@ for (const type of ["pointerdown", "keydown"])
 addEventListener("pointerdown", point);
 addEventListener("pointermove", point);
 addEventListener("pointerup", point);
+addEventListener("pointercancel", point);
 addEventListener("input", turn);
 scene.events.addEventListener("change", turn);
