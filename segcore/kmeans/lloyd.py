@@ -8,7 +8,7 @@ These kernels call each other, so they share a file (see `kernel`). Their calls 
 Numba optimizes a callee's code again in every caller above it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
@@ -20,7 +20,9 @@ BOX = 128  # colors per box
 TILE = 128  # boxes tested together; fixed lengths let the loops compile to straight vector code
 BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of squared RGB distances
 FINENESS = np.float32(64)  # a squared distance times this fits an int32, with four bits to spare
-COLOR_DOUBT = np.float32(4e-7)  # five float32 roundings of a sum whose terms add up to at most 1
+COLOR_DOUBT = np.float32(4e-7).view(
+    np.int32
+)  # five float32 roundings of a sum whose terms add up to at most 1
 HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
 REMEMBERED = 1 << 13  # states that each thread may note down
 LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range(1 << MAX_K)], np.uint8)
@@ -31,10 +33,11 @@ _rough_inner = register_jitable(error_model="numpy", no_cfunc_wrapper=True, fast
 
 
 class Boxes(NamedTuple):
-    levels: np.ndarray  # uint8 (boxes, 3 * BOX): all reds, then all greens, then all blues
+    colors: np.ndarray  # uint32 (boxes, BOX): R | G << 8 | B << 16
     weights: np.ndarray  # uint32 (boxes, BOX); unused places weigh nothing
     totals: np.ndarray  # int64 (tiles, 4 * TILE): the sums of R, then G, B and 1, over each box's pixels
-    bounds: np.ndarray  # float32 (tiles, 6 * TILE): the middles, then the widths, axis by axis
+    bounds: np.ndarray  # float32 (tiles, 6 * TILE): the middles, then the widths, along each of `axes`
+    axes: np.ndarray  # (3, 3): unit vectors at right angles
 
 
 class Memo(NamedTuple):
@@ -51,12 +54,13 @@ class Memo(NamedTuple):
     free: np.ndarray  # the first and the end of the rows that this thread may still write
 
 
-def empty_boxes(tiles: int) -> Boxes:
+def empty_boxes(tiles: int, axes: np.ndarray) -> Boxes:
     return Boxes(
-        levels=np.zeros((tiles * TILE, 3 * BOX), np.uint8),
+        colors=np.zeros((tiles * TILE, BOX), np.uint32),
         weights=np.zeros((tiles * TILE, BOX), np.uint32),
         totals=np.zeros((tiles, 4 * TILE), np.int64),
         bounds=np.zeros((tiles, 6 * TILE), np.float32),
+        axes=axes,
     )
 
 
@@ -90,14 +94,16 @@ def _iterate(
     """
     k = centroids.shape[1]
     new, planes = np.empty((k, 4), np.int64), np.empty((k, k, 4), np.float32)
+    turned = np.empty((k, 3), np.float32)
     for run in range(len(centroids)):
         first_row, left = memo.free[0], 0
         while steps[run] != most and not left:
             steps[run] += 1
-            contested = _assign_boxes(boxes.bounds, boxes.totals, centroids[run], new)
+            _turn(centroids[run], boxes.axes, turned)
+            contested = _assign_boxes(boxes.bounds, boxes.totals, turned, new)
             _fill_planes(centroids[run], planes)
-            doubtful = _split(boxes.levels, boxes.weights, boxes.totals, contested, planes, new)
-            order_mattered = _settle(boxes.levels, boxes.weights, doubtful, centroids[run], new)
+            doubtful = _split(boxes.colors, boxes.weights, boxes.totals, contested, planes, new)
+            order_mattered = _settle(boxes.colors, boxes.weights, doubtful, centroids[run], new)
             if order_mattered:  # a run with the same clusters in another order would go on differently
                 first_row = memo.free[0]
             if not _move(new, sums[run], centroids[run]):
@@ -145,17 +151,18 @@ def _recall(memo: Memo, sums: np.ndarray) -> int:
 
 @_inner
 def _settle(
-    levels: np.ndarray, weights: np.ndarray, doubtful: np.ndarray, centroids: np.ndarray, sums: np.ndarray
+    colors: np.ndarray, weights: np.ndarray, doubtful: np.ndarray, centroids: np.ndarray, sums: np.ndarray
 ) -> bool:
     """Decide exactly what `_split` could not. Returns whether there was a tie or an empty cluster."""
     order_mattered = False
     for case in range(len(doubtful)):
         box, owner, rival = doubtful[case, 0], doubtful[case, 1], doubtful[case, 2]
         for i in range(BOX):
-            winner, tied = _nearest(levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i], centroids)
+            red, green, blue = _levels(colors[box, i])
+            winner, tied = _nearest(red, green, blue, centroids)
             order_mattered |= tied
             for axis in range(4 if winner == rival else 0):
-                moved = np.int64(weights[box, i]) * (levels[box, axis * BOX + i] if axis < 3 else 1)
+                moved = np.int64(weights[box, i]) * (colors[box, i] >> 8 * axis & 255 if axis < 3 else 1)
                 sums[rival, axis] += moved
                 sums[owner, axis] -= moved
     for j in range(len(sums)):
@@ -174,6 +181,11 @@ def _move(new: np.ndarray, sums: np.ndarray, centroids: np.ndarray) -> bool:
             if axis < 3 and new[j, 3]:
                 centroids[j, axis] = new[j, axis] / new[j, 3]
     return changed
+
+
+@_inner
+def _levels(color: int) -> tuple[Any, Any, Any]:
+    return np.uint8(color), np.uint8(color >> 8), np.uint8(color >> 16)
 
 
 @_inner
@@ -199,6 +211,14 @@ def label_colors(colors: np.ndarray, centroids: np.ndarray, numbers: np.ndarray)
     return labels
 
 
+@_inner
+def _turn(centroids: np.ndarray, axes: np.ndarray, turned: np.ndarray) -> None:
+    for j in range(len(centroids)):
+        red, green, blue = centroids[j, 0], centroids[j, 1], centroids[j, 2]
+        for axis in range(3):
+            turned[j, axis] = axes[axis, 0] * red + axes[axis, 1] * green + axes[axis, 2] * blue
+
+
 @_rough_inner
 def _assign_boxes(
     bounds: np.ndarray, totals: np.ndarray, centroids: np.ndarray, sums: np.ndarray
@@ -218,7 +238,7 @@ def _assign_boxes(
             own[i] = own[TILE + i] = own[2 * TILE + i] = marks[TILE + i] = 0
             marks[i] = 2**30
         for j in range(len(centroids)):
-            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
+            r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
             for i in range(TILE):
                 dr, dg, db = bounds[tile, i] - r, bounds[tile, TILE + i] - g, bounds[tile, 2 * TILE + i] - b
                 distance = distances[j, i] = dr * dr + dg * dg + db * db
@@ -226,19 +246,20 @@ def _assign_boxes(
         for i in range(TILE):  # the owner's distance, rounded up, and its number
             own[3 * TILE + i], marks[i] = np.float32(np.int32((marks[i] >> 4) + 1)) / FINENESS, marks[i] & 15
         for j in range(len(centroids)):
-            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
+            r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
             for i in range(TILE):
                 owns = np.float32(marks[i] == np.int32(j))
                 own[i] += owns * r
                 own[TILE + i] += owns * g
                 own[2 * TILE + i] += owns * b
         for j in range(len(centroids)):
-            r, g, b = np.float32(centroids[j, 0]), np.float32(centroids[j, 1]), np.float32(centroids[j, 2])
+            r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
             for i in range(TILE):
                 reach = abs(own[i] - r) * bounds[tile, 3 * TILE + i] + BOX_DOUBT
                 reach += abs(own[TILE + i] - g) * bounds[tile, 4 * TILE + i]
                 reach += abs(own[2 * TILE + i] - b) * bounds[tile, 5 * TILE + i]
-                marks[TILE + i] |= np.int32(distances[j, i] - own[3 * TILE + i] < reach) << j
+                reaches = -np.int32(distances[j, i] - own[3 * TILE + i] < reach)  # all ones or all zeros
+                marks[TILE + i] |= np.bitwise_and(np.int32(reaches), np.int32(1 << j))
         present = np.int32(0)
         for i in range(TILE):
             present = np.int32(present | marks[TILE + i])
@@ -286,7 +307,7 @@ def _lead(plane: tuple[np.float32, ...], red: int, green: int, blue: int) -> np.
 
 @_rough_inner
 def _split(
-    levels: np.ndarray,
+    colors: np.ndarray,
     weights: np.ndarray,
     totals: np.ndarray,
     contested: np.ndarray,
@@ -311,22 +332,24 @@ def _split(
                 third, thirds = LOWEST_BIT[thirds], np.uint32(thirds & (thirds - 1))
                 plane = planes[j, third, 0], planes[j, third, 1], planes[j, third, 2], planes[j, third, 3]
                 for i in range(BOX):
-                    lead = _lead(plane, levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i])
+                    r, g, b = _levels(colors[box, i])
+                    lead = _lead(plane, r, g, b)
                     leads[BOX + i] = min(leads[BOX + i] if half else np.float32(1), lead)
                 half = np.uint64(BOX)
             plane = planes[j, owner, 0], planes[j, owner, 1], planes[j, owner, 2], planes[j, owner, 3]
-            red = green = blue = pixels = doubts = np.uint32(0)
+            red = green = blue = pixels = np.uint32(0)
+            closest = np.int32(2**31 - 1)
             for i in range(BOX):
-                r, g, b = levels[box, i], levels[box, BOX + i], levels[box, 2 * BOX + i]
+                r, g, b = _levels(colors[box, i])
                 lead = min(leads[half + np.uint64(i)], _lead(plane, r, g, b))
-                weight = weights[box, i] if lead > 0 else np.uint32(0)
+                weight = np.multiply(weights[box, i], np.uint32(lead > 0))
                 # NumPy's functions keep to 32 bits, where Numba's operators would widen every lane to 64.
                 red = np.add(red, np.multiply(weight, np.uint32(r)))
                 green = np.add(green, np.multiply(weight, np.uint32(g)))
                 blue = np.add(blue, np.multiply(weight, np.uint32(b)))
                 pixels = np.add(pixels, weight)
-                doubts = np.uint32(doubts | (abs(lead) <= COLOR_DOUBT))
-            if doubts or totals[box // TILE, 3 * TILE + box % TILE] >= HEAVY:
+                closest = min(closest, np.float32(abs(lead)).view(np.int32))  # ordered as the floats are
+            if closest <= COLOR_DOUBT or totals[box // TILE, 3 * TILE + box % TILE] >= HEAVY:
                 doubtful[found, 0], doubtful[found, 1], doubtful[found, 2] = box, owner, j
                 found += 1
             else:

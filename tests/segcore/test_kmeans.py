@@ -4,6 +4,7 @@ from hypothesis import assume, given, strategies
 
 import segcore
 from segcore import Photo, Verdict, repetitive_kmeans, threads
+from segcore.colors import count_colors
 from segcore.kmeans import lloyd
 from segcore.kmeans.boxes import pack_boxes
 from segcore.kmeans.suggestion import SkinSample
@@ -106,6 +107,20 @@ def test_many_boxes_agree_with_plain_lloyd(k):
     noise = np.random.default_rng(k).integers(0, 256, (60, 160, 3), np.uint8)
     assert_plain(np.vstack([plain.scene(40)[0], noise]), k, 12 if k < 12 else 2)
     assert_plain(noise, k, 2, starts=noise[:2, np.arange(k) // 2])
+
+
+@pytest.mark.parametrize("spread", [(1, 1, 1), (1, 0.1, 0.1), (1, 1, 0), (1, 0, 0)])
+def test_the_boxes_hold_every_color_once_and_within_their_bounds(spread):
+    rng = np.random.default_rng(0)
+    turned = (rng.normal(0, 60, (300, 300, 3)) * spread) @ np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    table = Photo.from_array((128 + turned).clip(0, 255).astype(np.uint8)).table
+    boxes, squares = pack_boxes(table)
+    colors = boxes.colors[..., None] >> [0, 8, 16] & 255
+    again = count_colors(colors.astype(np.uint8), boxes.weights)
+    assert (again.colors == table.colors).all() and (again.counts == table.counts).all()
+    assert squares == (table.colors.astype(int) ** 2).sum(axis=1) @ table.counts
+    middles, widths = boxes.bounds.reshape(-1, 2, 3, lloyd.TILE).transpose(1, 0, 3, 2).reshape(2, -1, 1, 3)
+    assert (abs(colors @ boxes.axes.T - middles) < widths / 2).all()
 
 
 def test_a_full_memo_changes_nothing():
