@@ -61,8 +61,14 @@ class ColorTable:
         """
         if not len(self):  # of a copy that missed every visible pixel
             return np.zeros(values.shape[:-1] + rgb.shape[:2], values.dtype)
-        present, before = _index(frozen(self.codes))
         pixels = frozen(rgb).reshape(-1, 3)
+        if (
+            values.dtype == bool and values.ndim == 1
+        ):  # a mask needs no rows, and so takes a third of the time
+            chosen, mask = _index(frozen(self.codes[values]))[0], np.empty(len(pixels), bool)
+            in_bands(lambda band: _are_present(pixels[band].ravel(), chosen, mask[band]), len(pixels))
+            return mask.reshape(rgb.shape[:2])
+        present, before = _index(frozen(self.codes))
         layers = values.reshape(-1, len(self))
         painted = np.empty((len(layers), len(pixels)), values.dtype)
 
@@ -76,13 +82,14 @@ class ColorTable:
         return painted.reshape(values.shape[:-1] + rgb.shape[:2])
 
 
-def recolor(rgb: np.ndarray, convert: Callable[[np.ndarray], np.ndarray]) -> None:
-    """Apply a slow function of (n, 3) colors to (h, w, 3) in place, calling it once per distinct color."""
+def recolor(rgb: np.ndarray, convert: Callable[[np.ndarray], np.ndarray]) -> ColorTable:
+    """Apply a slow function of (n, 3) colors to (h, w, 3) in place, once per color. Gives the new table."""
     table = count_colors(rgb)
     converted = frozen(table.map(lambda colors: convert(colors).T).T)
     present, before = _index(frozen(table.codes))
     pixels = rgb.reshape(-1, 3)
     in_bands(lambda band: _recolor(pixels[band].ravel(), present, before, converted), len(pixels))
+    return count_colors(converted, table.counts)
 
 
 def count_colors(rgb: np.ndarray, weights: np.ndarray | None = None) -> ColorTable:
@@ -190,6 +197,16 @@ def _fill_index(codes: np.ndarray, present: np.ndarray, before: np.ndarray) -> N
     for row in range(len(codes) - 1, -1, -1):
         present[codes[row] >> 5] |= 1 << (codes[row] & 31)
         before[codes[row] >> 5] = row
+
+
+@kernel
+def _are_present(rgb: np.ndarray, present: np.ndarray, mask: np.ndarray) -> None:
+    codes = np.empty(CHUNK, np.uint32)
+    for start in range(0, len(mask), CHUNK):
+        part = mask[start : start + CHUNK]
+        _encode(rgb[3 * start : 3 * (start + CHUNK)], codes)
+        for i in range(len(part)):
+            part[i] = present[np.uint32(codes[i] >> 5)] >> (codes[i] & 31) & 1
 
 
 @kernel

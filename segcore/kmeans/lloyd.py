@@ -154,17 +154,17 @@ def _settle(
     colors: np.ndarray, weights: np.ndarray, doubtful: np.ndarray, centroids: np.ndarray, sums: np.ndarray
 ) -> bool:
     """Decide exactly what `_split` could not. Returns whether there was a tie or an empty cluster."""
-    order_mattered = False
+    order_mattered, winners, least = False, np.empty(BOX, np.int64), np.empty(BOX, np.float64)
     for case in range(len(doubtful)):
         box, owner, rival = doubtful[case, 0], doubtful[case, 1], doubtful[case, 2]
-        for i in range(BOX):
-            red, green, blue = _levels(colors[box, i])
-            winner, tied = _nearest(red, green, blue, centroids)
-            order_mattered |= tied
-            for axis in range(4 if winner == rival else 0):
-                moved = np.int64(weights[box, i]) * (colors[box, i] >> 8 * axis & 255 if axis < 3 else 1)
-                sums[rival, axis] += moved
-                sums[owner, axis] -= moved
+        order_mattered |= _nearest(colors[box], centroids, winners, least)
+        for axis in range(4):
+            moved = 0
+            for i in range(BOX):
+                level = colors[box, i] >> 8 * axis & 255 if axis < 3 else 1
+                moved += weights[box, i] * level * (winners[i] & -winners[i] == 1 << rival)
+            sums[rival, axis] += moved
+            sums[owner, axis] -= moved
     for j in range(len(sums)):
         order_mattered |= sums[j, 3] == 0
     return order_mattered
@@ -189,25 +189,37 @@ def _levels(color: int) -> tuple[Any, Any, Any]:
 
 
 @_inner
-def _nearest(red: int, green: int, blue: int, centroids: np.ndarray) -> tuple[int, bool]:
-    """The nearest of (k, 3) centroids, the first if tied, and whether it was tied."""
-    best, least, tied = 0, np.inf, False
-    for j in range(len(centroids)):
-        distance = (
-            (red - centroids[j, 0]) ** 2 + (green - centroids[j, 1]) ** 2 + (blue - centroids[j, 2]) ** 2
-        )
-        if distance <= least:
-            tied = distance == least
-            best, least = best if tied else j, distance
-    return best, tied
+def _nearest(colors: np.ndarray, centroids: np.ndarray, winners: np.ndarray, least: np.ndarray) -> bool:
+    """For a box's colors, make the lowest bit of `winners` the nearest centroid, the first if tied.
+
+    Tells if there may have been a tie.
+    """
+    ties = 0
+    for i in range(BOX):
+        winners[i], least[i] = 0, np.inf
+    for j in range(len(centroids) - 1, -1, -1):
+        r, g, b = centroids[j, 0], centroids[j, 1], centroids[j, 2]
+        for i in range(BOX):
+            red, green, blue = _levels(colors[i])
+            distance = (red - r) ** 2 + (green - g) ** 2 + (blue - b) ** 2
+            ties += distance == least[i]
+            winners[i] |= -np.int64(distance <= least[i]) & 1 << j
+            least[i] = min(least[i], distance)
+    return ties > 0
 
 
 @kernel
 def label_colors(colors: np.ndarray, centroids: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """For each of (n, 3) colors, the number of its nearest centroid."""
-    labels = np.empty(len(colors), np.uint8)
-    for i in range(len(colors)):
-        labels[i] = numbers[_nearest(colors[i, 0], colors[i, 1], colors[i, 2], centroids)[0]]
+    """For each of uint8 (n, 3) colors, the number of its nearest centroid."""
+    labels, box = np.empty(len(colors), np.uint8), np.empty(BOX, np.uint32)
+    winners, least = np.empty(BOX, np.int64), np.empty(BOX, np.float64)
+    for start in range(0, len(colors), BOX):
+        some, out = colors[start : start + BOX], labels[start : start + BOX]
+        for i in range(len(some)):
+            box[i] = some[i, 0] | some[i, 1] << 8 | some[i, 2] << 16
+        _nearest(box, centroids, winners, least)
+        for i in range(len(some)):
+            out[i] = numbers[LOWEST_BIT[np.uint64(winners[i])]]
     return labels
 
 

@@ -103,8 +103,10 @@ class Solutions:
     def covering(self, photo: Photo, part: np.ndarray, threshold: float) -> tuple[int, ...]:
         """The clusters whose mask has the highest IoU with a bool (h, w) part of a photo."""
         verdict = self.verdict(photo)
-        masks = [photo.paint(verdict.is_skin([cluster], threshold)) for cluster in range(self.k)]
-        sizes, hits = np.array([(mask.sum(), (mask & part).sum()) for mask in masks]).T
+        numbers = photo.paint((verdict.cluster + 1) * verdict.is_skin(range(self.k), threshold))
+        sizes, hits = (
+            np.bincount(each, minlength=self.k + 1)[1:] for each in (numbers.ravel(), numbers[part])
+        )
         order = np.argsort(-hits / np.maximum(sizes, 1), kind="stable")  # the best set holds the purest
         overlaps = hits[order].cumsum() / np.maximum((sizes - hits)[order].cumsum() + part.sum(), 1)
         return tuple(sorted(order[: np.argmax(np.r_[0, overlaps])].tolist()))

@@ -16,6 +16,8 @@ def test_the_table_counts_and_paints_every_visible_pixel(levels):
         photo.table.counts[found.argsort()], counts
     )
     assert np.array_equal(photo.paint(found), codes * photo.visible)
+    assert np.array_equal(photo.paint(found % 3 == 1), (codes % 3 == 1) & photo.visible)
+    assert not photo.paint(found < 0).any()
 
 
 def test_a_photo_is_its_own_read_only_copy():

@@ -80,6 +80,10 @@ def _decode(
     with decoding():
         # A phone JPEG's further frames are depth or gain maps, which nobody sees as frames.
         notes = [SEVERAL_FRAMES] if image.format != "MPO" and getattr(image, "is_animated", False) else []
+        if image.mode == "RGB" and image.format in ("JPEG", "MPO", "HEIF") and not deep:
+            # NumPy asks for huge pages. Getting Pillow's small ones takes a quarter of a JPEG's time.
+            memory = np.zeros(image.size, np.uint32)
+            image.im = Image.core.map_buffer(memory, image.size, "raw", 0, ("RGB", 0, 1))
         if not deep:
             image.load()
     if packing in ("L;2", "L;4") and (key := image.info.get("transparency")) is not None:
