@@ -4,6 +4,7 @@ A key holds the digest of a whole file, or its secret id, so a visitor can only 
 that they have themselves, and no entry can stand for another input. Values must not be changed.
 """
 
+import gc
 import hashlib
 import io
 import pickle
@@ -141,5 +142,7 @@ def free_up(need: int, *holders: ByteCache) -> bool:
             return True
         if holder:
             holder.shrink_to(holder.held - lacking)
+        else:
+            gc.collect()
         heap.release()
     return need < free_memory()

@@ -24,7 +24,8 @@ class TempFile:
 
     def __init__(self) -> None:
         self.size = 0
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        # The usual buffers of a class's files would take 90 MB. With none, a write may stop short unnoticed.
+        self._file = tempfile.TemporaryFile(buffering=64)  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 

@@ -52,6 +52,7 @@ def _tidy_for_good() -> None:
 
 def _collect_everything() -> None:
     gc.unfreeze()
+    gc.collect()
     heap.release()
     gc.freeze()  # other collections skip the libraries' objects, and so take milliseconds
 

@@ -139,7 +139,20 @@ class Original:
     def _decoded_in_turn(self) -> Iterator[segcore.Photo]:
         # The file first: a slow upload must not hold the turn.
         with self.open() as file, queues.pixel_work.turn():
-            yield cache.remember(("photo", self.content), lambda: _decode(file, self.content))
+            yield cache.remember(("photo", self.content), lambda: self._decode(file))
+
+    def _decode(self, file: IO[bytes]) -> segcore.Photo:
+        with status.working("Reading the photo"):
+            if (need := segcore.memory_to_read(file)) > 4 * cache.LARGE_FROM and free_memory() < heap.AMPLE:
+                compiler.rehearse()
+            make_room(need)
+            photo = segcore.read_photo(file)
+            photo.stored = Stored()  # only a reference mask needs it
+            is_counted = previews.has(f"preview {self.content}")
+            photo.table = (
+                self.preview.table if is_counted else photo.table
+            )  # now, so that the cache weighs it
+            return photo
 
     def _make_preview(self) -> Preview:
         with self.briefly() as photo:
@@ -188,18 +201,6 @@ def fetch(file: str, prefix: str = "") -> Upload:
             if file in task.visit.lost:
                 raise InputError(prefix + task.visit.lost[file])
     return upload
-
-
-def _decode(file: IO[bytes], key: str) -> segcore.Photo:
-    with status.working("Reading the photo"):
-        if (need := segcore.memory_to_read(file)) > 4 * cache.LARGE_FROM and free_memory() < heap.AMPLE:
-            compiler.rehearse()
-        make_room(need)
-        photo = segcore.read_photo(file)
-        photo.stored = Stored()  # only a reference mask needs it
-        preview = cache.find(f"preview {key}")
-        photo.table = preview.table if preview else photo.table  # now, so that the cache weighs it
-        return photo
 
 
 def read_labels(file: IO[bytes]) -> segcore.Labels:

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +15,7 @@ import pytest
 from segcore import InputError
 from seglab import visitor
 from seglab.measure import batch
-from seglab.runtime import cache, files, server, status, visits
+from seglab.runtime import cache, files, heap, server, status, visits
 from seglab.runtime.queues import Queue
 from seglab.runtime.visits import Visit
 from seglab.state.originals import Original
@@ -189,13 +188,28 @@ def test_a_job_starts_once_and_stops_when_it_is_no_longer_wanted():
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Linux only")
-def test_only_a_small_host_goes_without_huge_pages():
-    def status(free):
-        code = f"import seglab.runtime.heap as h; h.fit_into({free}); print(*open('/proc/self/status'))"
-        return subprocess.check_output([sys.executable, "-c", code], text=True)
+@pytest.mark.parametrize(
+    ("free", "mode", "has_them"),
+    [(690e6, "[always] never", False), (8e9, "[always] never", True), (690e6, "always [madvise]", True)],
+)
+def test_a_small_host_takes_no_huge_pages_unasked(tmp_path, free, mode, has_them):
+    (tmp_path / "mode").write_text(mode)
+    code = f"h._HUGE_PAGES = h.Path(r'{tmp_path / 'mode'}'); h.fit_into({free})"
+    usual, now = (re.findall(r"THP_enabled:\s*(\d)", own_file("status", each)) for each in ("", code))
+    assert now == (usual if has_them else ["0"])
 
-    def setting(text):
-        return re.findall(r"THP_enabled:\s*(\d)", text)
 
-    assert setting(status(690 * 10**6)) == ["0"]
-    assert setting(status(8 * 10**9)) == setting(Path("/proc/self/status").read_text())
+@pytest.mark.skipif(not heap._HUGE_PAGES.exists() or not heap._glibc, reason="needs Linux's huge pages")
+def test_the_released_pool_asks_for_no_huge_pages():
+    code = "import numpy; h.tune(); holes = [bytearray(2**20) for _ in range(20)]; del holes[:-1]; "
+    code += "numpy.ones(2**23, 'u1')"
+    before, after = (
+        re.findall(r"\[heap\].*?VmFlags:(.*?)\n", own_file("smaps", code + more), re.DOTALL)
+        for more in ("", "; h.release()")
+    )
+    assert "hg" in "".join(before) and "hg" not in "".join(after)
+
+
+def own_file(name, code):
+    code = f"import seglab.runtime.heap as h\n{code}\nprint(open('/proc/self/{name}').read())"
+    return subprocess.check_output([sys.executable, "-c", code], text=True)
