@@ -57,6 +57,8 @@ def _read(visit: Visit, arrival: Arrival, job: Job) -> None:
     try:
         read = read_photo if arrival.purpose == "photo" else _read_work
         _finish(visit, job, read(visit.state, arrival))
+        if (arrival.purpose, arrival.page) == ("photo", "kmeans"):  # while the browser asks for its page
+            _ = Original.arriving(file.name, file.id).skin_sample
     except Exception as error:
         problem = f"{failures.reported(error, 'A file was not read')} Nothing was changed."
         problem = problem if arrival.purpose == "lesson" else f"{file.name}: {problem}"

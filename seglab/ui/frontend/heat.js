@@ -16,11 +16,12 @@ function rows({ size: [width, height], values }) {
 const watched = new WeakSet();
 let isDue = false;
 
+/** @returns {Iterable<any>} */
+const charts = () => document.querySelectorAll('[class*="st-key-heat-"] .js-plotly-plot');
+
 function fill() {
   isDue = false;
-  /** @type {Iterable<any>} */
-  const charts = document.querySelectorAll('[class*="st-key-heat-"] .js-plotly-plot');
-  for (const chart of charts) {
+  for (const chart of document.body.dataset.painting === "true" ? [] : charts()) {
     // Streamlit draws its own copy of the figure again whenever the size or the theme changes.
     if (!watched.has(chart)) chart.on("plotly_afterplot", fillSoon);
     watched.add(chart);
@@ -41,6 +42,10 @@ function fillSoon() {
   requestAnimationFrame(() => setTimeout(fill));
 }
 
+// Another photo may resize the charts before its maps are ready, and drawing the old ones again would delay those.
+scene.events.addEventListener("leaving", () => {
+  for (const chart of charts()) for (const trace of chart.data ?? []) Object.assign(trace, { z: [], name: "" });
+});
 scene.events.addEventListener("arrived", () => {
   document.body.dataset.filling = "true";
   fillSoon();

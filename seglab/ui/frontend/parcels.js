@@ -40,5 +40,6 @@ export function unpack(component, { parcels = {}, pieces = {} }) {
 export async function inflated(deflated) {
   const text = atob(deflated);
   const bytes = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  const packed = new Response(bytes).body; // a Blob would be kept in another process
+  return new Response(packed?.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
 }

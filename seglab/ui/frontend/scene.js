@@ -8,7 +8,8 @@ import { randomId } from "./storage.js";
 
 const ZOOM_PAUSE_MS = 150;
 const SMALLEST_WINDOW = 24; // photo pixels
-/** Fires "change" when the scene, its window or the page's elements have changed, and "arrived" for a new scene. */
+/** Fires "change" when the scene, its window or the page's elements have changed, "arrived" for a new scene,
+ * and before that "leaving" if it is of another photo. */
 export const events = new EventTarget();
 /** `view` is the window on screen, which runs ahead of the scene's own. `isHeld` keeps the scene as it is.
  * `spot` is a bin whose pixels are shown in place of the mask. */
@@ -71,6 +72,7 @@ export async function mountScene(data) {
   const mine = Symbol();
   offered = mine;
   document.body.dataset.painting = "true";
+  if (data.photo !== now.scene?.photo) events.dispatchEvent(new Event("leaving"));
   const wheres = [data.places, data.detailPlaces];
   const [pictures, methods, maps, films] = await Promise.all([
     Promise.all([data.picture, data.detail, data.overlay].map((parcel) => once(parcel, picture))),
