@@ -284,7 +284,7 @@ def test_any_binary_file_that_can_seek(make):
 @pytest.mark.parametrize("channels", [3, 4])
 def test_a_converted_photo_has_the_table_of_its_new_pixels(channels):
     pixels = np.random.default_rng(0).integers(0, 256, (90, 70, channels), np.uint8)
-    photo = segcore.read_photo(encoded(pixels, icc_profile=icc_profile("Display P3")))
+    photo = read_photo(encoded(pixels, icc_profile=icc_profile("Display P3")))
     counted = photo.colors_under(np.ones(photo.shape, bool))
     assert np.array_equal(photo.table.colors, counted.colors) and len(counted) < 90 * 70
     assert np.array_equal(photo.table.counts, counted.counts)
