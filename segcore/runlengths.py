@@ -36,11 +36,7 @@ class RunLengths:
 
     def counts(self, least: int = 0) -> np.ndarray:
         """The pixels of each value from 0 up."""
-        counts = np.zeros(max(least, int(self.values.max()) + 1), np.int64)
-        np.add.at(
-            counts, self.values.view(np.uint8) if self.values.dtype == bool else self.values, self.lengths
-        )
-        return counts
+        return np.bincount(self.values, self.lengths, least).astype(np.int64)
 
     def at_places(self, places: np.ndarray) -> np.ndarray:
         return self.values[np.searchsorted(self.starts, places.astype(np.int32), side="right") - 1]

@@ -1,6 +1,7 @@
 """What makes a photo easy, and what the clustering costs."""
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
@@ -66,24 +67,30 @@ class Separation:
 def separation(photo: PhotoLike, mask: np.ndarray) -> Separation:
     photo = as_photo(photo)
     mask = checks.mask("mask", mask, photo.shape)
-    sides = photo.colors_under(mask), photo.colors_under(~mask)
-    if not all(map(len, sides)):
+    inside = _sums(photo.colors_under(mask))
+    sides = inside, [whole - part for whole, part in zip(_sums(photo.table), inside, strict=True)]
+    if not all(histogram.any() for _, histogram in sides):
         raise InputError("The mask is empty or covers everything, so there are no two sides to compare.")
-    (mean, spread, histogram), (other_mean, other_spread, other_histogram) = map(_summary, sides)
+    (mean, spread, histogram), (other_mean, other_spread, other_histogram) = starmap(_summary, sides)
     pooled = (spread + other_spread) / 2 + np.eye(3) / 12  # rounding to whole levels is a spread too
     distance = np.sqrt((mean - other_mean) @ np.linalg.solve(pooled, mean - other_mean))
     return Separation(float(distance), float(np.minimum(histogram, other_histogram).sum()))
 
 
-def _summary(table: ColorTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, products, histogram = np.zeros(3), np.zeros((3, 3)), np.zeros(32**3)
-    pixels = table.pixels
+def _sums(table: ColorTable) -> list[np.ndarray]:
+    """Over all pixels, the products of (R, G, B, 1) and the histogram. They are whole, and so exact."""
+    products, histogram = np.zeros((4, 4)), np.zeros(32**3)
     for part in slices(len(table), SLAB):
-        colors, weights = table.colors[part], table.counts[part] / pixels
-        mean += weights @ colors
-        products += (colors.T * weights) @ colors
-        histogram += np.bincount((colors >> 3) @ [1024, 32, 1], weights, 32**3)
-    return mean, products - np.outer(mean, mean), histogram
+        colors, counts = table.colors[part], table.counts[part]
+        terms = np.c_[colors, np.ones(len(colors))]
+        products += (terms.T * counts) @ terms
+        histogram += np.bincount((colors >> 3) @ [1024, 32, 1], counts, 32**3)
+    return [products, histogram]
+
+
+def _summary(products: np.ndarray, histogram: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    means = products / (pixels := products[3, 3])
+    return means[3, :3], means[:3, :3] - np.outer(means[3, :3], means[3, :3]), histogram / pixels
 
 
 @dataclass(frozen=True)
