@@ -98,9 +98,9 @@ def send(
             "styles": _styles(session.name),
             "options": _CANVAS_OPTIONS,
         }
-    layout.size_pictures(whole.width / whole.height)
     held = st.session_state["held"]
     assets.component("scene")(key="scene", data=data | parcels.packed(values, held))
+    layout.size_pictures(whole.width / whole.height)  # second, so that no old map is drawn at the new size
     if drawing and not shown and not overlay:  # the first patch will need them, so they travel now
         assets.component("parcel")(key="parcel", data=parcels.packed(_places(original, part), held))
 
