@@ -15,7 +15,7 @@ from segcore import InputError
 from segcore.io.export import photo_png
 from segcore.io.memory import free_memory
 from segcore.kmeans.suggestion import SEEN_SIDE, SkinSample
-from segcore.photo import Stored, adopt, under_centers
+from segcore.photo import Stored, adopt, average_down, under_centers
 from segcore.threads import frozen
 from seglab.runtime import cache, compiler, failures, heap, queues, status
 from seglab.runtime.files import Upload, previews, store
@@ -156,9 +156,8 @@ class Original:
 
     def _make_preview(self) -> Preview:
         with self.briefly() as photo:
-            small = photo.sampled(PREVIEW_SIDE)
+            small, picture = on_screen(photo)
             _ = small.table  # made now, so that the cache weighs it
-            picture = jpeg(photo.reduced(PREVIEW_SIDE))
             return Preview(photo.shape, photo.notes, photo.table, small, picture, _middle(photo))
 
 
@@ -220,6 +219,13 @@ def _require_room(need: int) -> None:
     """For work on a photo that is in use, so that dropping it would free nothing."""
     if need > cache.LARGE_FROM and not cache.free_up(need, cache.small):
         raise InputError("This photo is too large for the server to do that. Use a smaller copy.")
+
+
+def on_screen(photo: segcore.Photo) -> tuple[segcore.Photo, bytes]:
+    """True pixels at the preview's size, and a smooth picture, for which two rows in each are enough."""
+    small = photo.sampled(PREVIEW_SIDE)
+    rows = photo.rgb[:: max(1, photo.shape[0] // (2 * small.shape[0]))]
+    return small, jpeg(adopt(average_down(rows, small.shape), small.visible))
 
 
 def jpeg(photo: segcore.Photo) -> bytes:

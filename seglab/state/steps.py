@@ -11,7 +11,7 @@ from segcore.work.methods import Method, NonParametric, Parametric, SkinClusters
 from seglab.runtime import cache
 from seglab.state import results
 from seglab.state.fabric import Window
-from seglab.state.originals import PREVIEW_SIDE, Original, jpeg
+from seglab.state.originals import Original, on_screen
 from seglab.state.results import Result
 
 MOST_COUNTS = 200  # a rank has to fit in a byte
@@ -77,7 +77,7 @@ def detail(original: Original, window: Window) -> Detail | None:
     def cut() -> Detail:
         with original.briefly() as photo:
             crop = adopt(photo.rgb[part].copy(), photo.visible[part].copy())
-        return Detail(part, crop.sampled(PREVIEW_SIDE), jpeg(crop.reduced(PREVIEW_SIDE)))
+        return Detail(part, *on_screen(crop))
 
     return cache.remember(("detail", original.key, part), cut)
 
