@@ -34,7 +34,7 @@ with st.container(key="home"):
     for column, (page, (title, alt, about, link)) in zip(
         st.columns(3, gap="large"), CARDS.items(), strict=True
     ):
-        with column.container(key=f"card-{page}"):
+        with column:
             st.subheader(title, anchor=False)
             frame.picture(f"home_{page}.jpg", alt)
             st.write(about)
