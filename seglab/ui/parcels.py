@@ -37,4 +37,4 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def deflated(numbers: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(numbers.tobytes(), 3)).decode()
+    return base64.b64encode(zlib.compress(numbers.tobytes(), 4)).decode()
