@@ -121,7 +121,7 @@ class Solutions:
 
     def _labels(self, points: np.ndarray, solution: int) -> np.ndarray:
         order = self.precedence[solution]
-        return label_colors(frozen(points), frozen(self.centroids[solution, order]), frozen(order, np.uint8))
+        return label_colors(frozen(points), self.centroids[solution, order], frozen(order, np.uint8))
 
 
 @dataclass(frozen=True, eq=False)
