@@ -15,9 +15,9 @@ from seglab.state.samples import sample
 
 # From the release of the mouse to the frame after the new classes are painted.
 _STOPWATCH = """() => {
-    const canvas = document.querySelector(".drawing > canvas"), before = canvas.inputs[2];
+    const canvas = document.querySelector(".drawing > canvas"), before = canvas.inputs.at(-1);
     window.shown = new Promise((resolve) => addEventListener("mouseup", ({ timeStamp }) => {
-        const look = () => canvas.inputs[2] === before
+        const look = () => canvas.inputs.at(-1) === before
             ? requestAnimationFrame(look) : resolve(performance.now() - timeStamp);
         look();
     }, { once: true, capture: true }));
