@@ -2,6 +2,9 @@ import os
 
 from hypothesis import settings
 
+# For the workers, whose idle BLAS threads would spin and make the networks' tests three times as slow.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=80)
 settings.load_profile("seeded")
 
