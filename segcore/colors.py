@@ -62,9 +62,7 @@ class ColorTable:
         if not len(self):  # of a copy that missed every visible pixel
             return np.zeros(values.shape[:-1] + rgb.shape[:2], values.dtype)
         pixels = frozen(rgb).reshape(-1, 3)
-        if (
-            values.dtype == bool and values.ndim == 1
-        ):  # a mask needs no rows, and so takes a third of the time
+        if values.dtype == bool and values.ndim == 1:  # a mask needs no rows, which is far quicker
             chosen, mask = _index(frozen(self.codes[values]))[0], np.empty(len(pixels), bool)
             in_bands(lambda band: _are_present(pixels[band].ravel(), chosen, mask[band]), len(pixels))
             return mask.reshape(rgb.shape[:2])

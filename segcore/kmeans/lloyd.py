@@ -20,9 +20,8 @@ BOX = 128  # colors per box
 TILE = 128  # boxes tested together; fixed lengths let the loops compile to straight vector code
 BOX_DOUBT = np.float32(0.5)  # float32 errs by less than this on a difference of squared RGB distances
 FINENESS = np.float32(64)  # a squared distance times this fits an int32, with four bits to spare
-COLOR_DOUBT = np.float32(4e-7).view(
-    np.int32
-)  # five float32 roundings of a sum whose terms add up to at most 1
+# Five float32 roundings of a sum whose terms add up to at most 1. As bits, which are ordered like the floats.
+COLOR_DOUBT = np.float32(4e-7).view(np.int32)
 HEAVY = 1 << 24  # from this many pixels on, a box's sums could overflow 32 bits
 REMEMBERED = 1 << 13  # states that each thread may note down
 LOWEST_BIT = np.array([max(0, (bits & -bits).bit_length() - 1) for bits in range(1 << MAX_K)], np.uint8)

@@ -94,10 +94,8 @@ def _evidence(session: AnySession) -> tuple[list[Sketch], Figure]:
     result = session.chosen()
     if not result.small.share:
         raise InputError("The mask is empty, so there is nothing to compare. Get a mask under Result first.")
-    overlaps, series = (
-        cache.remember(("what if", result.key), partial(_overlaps, result)),
-        _series(result.original),
-    )
+    overlaps = cache.remember(("what if", result.key), partial(_overlaps, result))
+    series = _series(result.original)
     given = session.state.numbers("trial")
     chosen: Spoiling = (given[0], given[1], given[2]) if len(given) == 3 else series[0][len(series[0]) // 2]
     charts = []

@@ -24,7 +24,7 @@ class TempFile:
 
     def __init__(self) -> None:
         self.size = 0
-        # The usual buffers of a class's files would take 90 MB. With none, a write may stop short unnoticed.
+        # A class has hundreds, so no buffer of 128 kB. With none at all, a write may stop short unnoticed.
         self._file = tempfile.TemporaryFile(buffering=64)  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)

@@ -149,9 +149,7 @@ class Original:
             photo = segcore.read_photo(file)
             photo.stored = Stored()  # only a reference mask needs it
             is_counted = previews.has(f"preview {self.content}")
-            photo.table = (
-                self.preview.table if is_counted else photo.table
-            )  # now, so that the cache weighs it
+            photo.table = (self.preview if is_counted else photo).table  # now, so that the cache weighs it
             return photo
 
     def _make_preview(self) -> Preview:

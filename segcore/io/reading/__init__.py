@@ -77,14 +77,14 @@ def _to_photo(decoded: Decoded) -> Photo:
     convert, color_notes = profiles.converter(image, colors)
     by_color = convert is not profiles.as_is and image.mode in ("RGB", "RGBA")
     rgb, alpha = upright.upright_arrays(image, profiles.as_is if by_color else convert, decoded.orientation)
-    stored = _stored(decoded, alpha)
-    photo = adopt(rgb, None if alpha is None else alpha > 0, (*notes, *color_notes))
+    stored, table = _stored(decoded, alpha), None
     if by_color:
         if isinstance(image, Image.Image):
             image.im = Image.core.new(image.mode, (0, 0))  # frees it; `close` would close the file too
         table = recolor(rgb, lambda distinct: np.asarray(convert(Image.fromarray(distinct[None])))[0])
-        if photo.opaque:
-            photo.table = table
+    photo = adopt(rgb, None if alpha is None else alpha > 0, (*notes, *color_notes))
+    if table is not None and photo.opaque:
+        photo.table = table
     photo.stored = stored
     return photo
 

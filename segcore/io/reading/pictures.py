@@ -80,12 +80,8 @@ def _decode(
     with decoding():
         # A phone JPEG's further frames are depth or gain maps, which nobody sees as frames.
         notes = [SEVERAL_FRAMES] if image.format != "MPO" and getattr(image, "is_animated", False) else []
-        if image.mode == "RGB" and image.format in ("JPEG", "MPO", "HEIF") and not deep:
-            # NumPy asks for huge pages. Getting Pillow's small ones takes a quarter of a JPEG's time.
-            memory = np.zeros(image.size, np.uint32)
-            image.im = Image.core.map_buffer(memory, image.size, "raw", 0, ("RGB", 0, 1))
         if not deep:
-            image.load()
+            _load(image)
     if packing in ("L;2", "L;4") and (key := image.info.get("transparency")) is not None:
         top = 2 ** int(packing[-1]) - 1  # Pillow scales such levels to 0-255, but not the key
         image.info["transparency"] = (key & top) * 255 // top
@@ -97,6 +93,14 @@ def _decode(
             colors = tags.ADOBE_RGB  # the DCF standard's mark
     file.seek(0)
     return Decoded(deep(file) if deep else image, colors, orientation, notes)
+
+
+def _load(image: Image.Image) -> None:
+    if image.mode == "RGB" and image.format in ("JPEG", "MPO", "HEIF"):
+        # NumPy asks for huge pages. Getting Pillow's small ones takes a quarter of a JPEG's time.
+        memory = np.zeros(image.size, np.uint32)
+        image.im = Image.core.map_buffer(memory, image.size, "raw", 0, ("RGB", 0, 1))
+    image.load()
 
 
 def _with_alpha(values: np.ndarray, white: int) -> Samples:
