@@ -56,3 +56,12 @@ def test_the_tabs_take_arrow_keys_and_the_theme_has_a_switch(visit):
         tab.settle().page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).colorScheme")
         == "dark"
     )
+
+
+def test_a_map_narrower_than_streamlits_least_chart_shows_whole(visit):
+    tab = visit(KMEANS)
+    tab.page.set_viewport_size({"width": 390, "height": 720})
+    frame = tab.settle(300).page.locator(".st-key-heat-0")
+    outer, inner = frame.bounding_box(), frame.locator(".nsewdrag").bounding_box()
+    assert outer["width"] < 140
+    assert (inner["x"], inner["width"]) == pytest.approx((outer["x"], outer["width"]), abs=2)
